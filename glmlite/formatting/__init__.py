@@ -1,7 +1,7 @@
 """R's rules for printing numbers and tables. Nothing here knows of models."""
 
 from glmlite.formatting.layout import Grid, NamedVector
-from glmlite.formatting.markup import Code, Part, Printable, escape_latex
+from glmlite.formatting.markup import Code, Part, Printable, Sentences, escape_latex
 from glmlite.formatting.numbers import as_character, format_number, format_numbers, format_p_values, signif
 from glmlite.formatting.table import AnovaTable, LikelihoodRatioTable, Table
 
@@ -13,6 +13,7 @@ __all__ = [
     "NamedVector",
     "Part",
     "Printable",
+    "Sentences",
     "Table",
     "as_character",
     "escape_latex",

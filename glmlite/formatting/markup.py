@@ -2,13 +2,14 @@
 
 import html
 import re
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from glmlite.formatting.layout import Grid, NamedVector
+from glmlite.formatting.layout import LINE_WIDTH, Grid, NamedVector
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,13 @@ class Code:
 
     def __str__(self) -> str:
         return self.source
+
+
+class Sentences(str):
+    """Prose that is broken into lines for a console, and left to flow on a page."""
+
+    def __str__(self) -> str:
+        return textwrap.fill(self[:], LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 Part: TypeAlias = str | Code | Grid | NamedVector
@@ -84,7 +92,8 @@ def _blocks(parts: Sequence[Part]) -> Iterator[_Paragraph | Code | Grid]:
     """The parts without what only a console needs: padding, rules and blank lines."""
     for is_prose, run in groupby(parts, lambda part: isinstance(part, str)):
         if is_prose:
-            lines = (" ".join(line.split()) for part in run for line in str(part).split("\n") if line != "---")
+            prose = "\n".join(part for part in run if isinstance(part, str))
+            lines = (" ".join(line.split()) for line in prose.split("\n") if line != "---")
             yield from (list(paragraph) for filled, paragraph in groupby(lines, bool) if filled)
         else:
             yield from (p.as_grid() if isinstance(p, NamedVector) else p for p in run if not isinstance(p, str))

@@ -45,8 +45,9 @@ class LikelihoodRatioTable(Table):
 
     def body(self) -> Sequence[Part]:
         grid = frame_grid(self.table)
-        padded = ("Df", "df", "2 x log-lik.")
-        return [replace(grid, headers=[f"   {header}" if header in padded else header for header in grid.headers])]
+        headers = [f"   {header}" if header in ("Df", "df", "2 x log-lik.") else header for header in grid.headers]
+        columns = [["" if cell.strip() in ("NA", "<NA>") else cell for cell in cells] for cells in grid.columns]
+        return [replace(grid, headers=headers, columns=columns)]
 
 
 def frame_grid(frame: pd.DataFrame, digits: int = DEFAULT_DIGITS) -> Grid:
