@@ -6,17 +6,19 @@ part; the sparse matrix T applies the contrasts and puts the columns in R's orde
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, combinations
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints
+from glmlite.blocks.layout import Layout
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+# Up to this many multiplications OpenBLAS has a general product that beats its symmetric one several times over.
+SMALL_PRODUCT = 1_000_000
+NARROW = 24  # columns; past this the symmetric product wins
 
 
 class Coded(NamedTuple):
@@ -25,14 +27,8 @@ class Coded(NamedTuple):
     codes: Ints
     values: Floats | None = None
 
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """How the stored columns make the design's. All the blocks of a design share one."""
-
-    n_dense: int
-    cells: tuple[int, ...] = ()  # how many each coded part has
-    transform: csr_array | None = None  # T, stored columns by design columns; None if nothing is coded
+    def times(self, other: Floats) -> Floats:
+        return other if self.values is None else other * self.values
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +39,152 @@ class Matrix:
     dense: Floats
     coded: tuple[Coded, ...] = ()
 
+    @property
+    def n_rows(self) -> int:
+        return int(self.dense.shape[1])
+
+    def dot(self, coefficients: Floats) -> Floats:
+        """X b, for a vector b or for each row of a matrix."""
+        return self._stored_dot(self.layout.to_stored(coefficients))
+
+    def sums(self, weights: Floats) -> Floats:
+        """X' w, for a vector w or for each row of a matrix."""
+        if self.layout.transform is None:
+            return weights @ self.dense.T
+        if weights.ndim > 1:
+            return np.array([self.sums(row) for row in weights])
+        tallies = (tally(part.codes, part.times(weights), n) for part, n in self._parts())
+        return self.layout.to_design(np.concatenate([self.dense @ weights, *tallies]))
+
+    def squares(self, weights: Floats) -> Floats:
+        """The diagonal of X' W X."""
+        dense: Floats = np.einsum("ij,ij,j->i", self.dense, self.dense, weights)
+        if self.layout.transform is None:
+            return dense
+        tallies = (tally(part.codes, part.times(part.times(weights)), n) for part, n in self._parts())
+        return np.asarray(np.concatenate([dense, *tallies]) @ self.layout.transform.power(2))
+
+    def gram(self, weights: Floats | None, *, signed: bool = False) -> Floats:
+        """X' W X, packed: add these over the blocks, then let `Layout.unpack` make the matrix."""
+        corner = _dense_gram(self.dense, weights, signed).ravel()
+        if not self.coded:
+            return corner
+        weights = np.ones(self.n_rows) if weights is None else weights
+        by_row = np.ascontiguousarray(self.dense.T)
+        pieces = [corner]
+        for part, n in self._parts():
+            weighted = part.times(weights)
+            pieces += [group_sums(by_row, part.codes, weighted, n).ravel(), tally(part.codes, part.times(weighted), n)]
+        for (a, m), (b, n) in combinations(self._parts(), 2):
+            weighted = b.times(a.times(weights))
+            pieces.append(tally(a.codes * n + b.codes, weighted, m * n))
+        return np.concatenate(pieces)
+
+    def grams(self, weights: Floats) -> Floats:
+        """A packed Gram matrix for each row of `weights`, which may be of either sign."""
+        k = self.layout.n_dense
+        if self.coded or k > 2 * len(weights):
+            return np.array([self.gram(row, signed=True) for row in weights])
+        # With many rows of weights it pays to multiply the columns in pairs just once.
+        out = np.empty((len(weights), k, k))
+        for j, column in enumerate(self.dense):
+            out[:, j, j:] = out[:, j:, j] = weights @ (self.dense[j:] * column).T
+        return out.reshape(len(weights), k * k)
+
+    def variances(self, form: Floats) -> Floats:
+        """x' V x for each row x, where `form` is V as `Layout.variance_form` prepared it."""
+        if self.layout.transform is None:
+            whitened = form @ self.dense
+            return np.asarray(np.einsum("ij,ij->j", whitened, whitened))
+        k, spans = self.layout.n_dense, self.layout.spans
+        out: Floats = np.einsum("ij,ij->j", self.dense, form[:k, :k] @ self.dense)
+        for part, span in zip(self.coded, spans, strict=True):
+            across = np.einsum("ij,ij->j", self.dense, form[:k, span].take(part.codes, axis=1))
+            out += part.times(2 * across + part.times(form.diagonal()[span].take(part.codes)))
+        for (a, rows), (b, columns) in combinations(zip(self.coded, spans, strict=True), 2):
+            out += 2 * a.times(b.times(form[rows, columns][a.codes, b.codes]))
+        return np.maximum(out, 0)
+
+    def sums_by(self, groups: Ints, n_groups: int, weights: Floats) -> Floats:
+        """X' w within each group: a row per group."""
+        pieces = [group_sums(self.dense.T, groups, weights, n_groups)]
+        for part, n in self._parts():
+            pieces.append(tally(groups * n + part.codes, part.times(weights), n_groups * n).reshape(n_groups, n))
+        return self.layout.to_design(np.hstack(pieces))
+
+    def signs(self, direction: Floats, tolerance: float = 1e-11) -> Floats:
+        """The sign of X d: zero where its terms cancel to within `tolerance`."""
+        value = self.dot(direction)
+        return np.sign(value) * (np.abs(value) > tolerance * self.magnitudes(direction))
+
+    def magnitudes(self, direction: Floats) -> Floats:
+        """|X| |d|, which bounds the rounding error of X d."""
+        parts = tuple(Coded(codes, None if values is None else np.abs(values)) for codes, values in self.coded)
+        transform = self.layout.transform
+        stored = np.abs(direction) if transform is None else np.abs(direction) @ abs(transform).T
+        return Matrix(self.layout, np.abs(self.dense), parts)._stored_dot(stored)
+
     def to_dense(self) -> Floats:
         """The design's columns, a row each."""
-        if self.layout.transform is None:
+        transform = self.layout.transform
+        if transform is None:
             return self.dense
-        edges = list(accumulate(self.layout.cells, initial=self.layout.n_dense))
-        out = self.layout.transform[: edges[0]].T @ self.dense
-        for part, a, b in zip(self.coded, edges, edges[1:]):
-            rows = self.layout.transform[a:b][part.codes].toarray().T
-            out += rows if part.values is None else rows * part.values
+        out: Floats = transform[: self.layout.n_dense].T @ self.dense
+        for part, span in zip(self.coded, self.layout.spans, strict=True):
+            out += part.times(transform[span][part.codes].toarray().T)
         return out
+
+    def take(self, rows: Ints | Bools | slice) -> Matrix:
+        parts = tuple(Coded(codes[rows], None if values is None else values[rows]) for codes, values in self.coded)
+        if isinstance(rows, slice):
+            return Matrix(self.layout, self.dense[:, rows], parts)
+        return Matrix(self.layout, self.dense.take(np.arange(self.n_rows)[rows], axis=1), parts)
+
+    def scaled(self, multipliers: Floats) -> Matrix:
+        """Each row times its multiplier."""
+        parts = tuple(Coded(part.codes, part.times(multipliers)) for part in self.coded)
+        return Matrix(self.layout, self.dense * multipliers, parts)
+
+    @staticmethod
+    def beside(layout: Layout, matrices: Sequence[Matrix]) -> Matrix:
+        """The matrices side by side, where `layout` is `Layout.beside` of theirs."""
+        return Matrix(layout, np.vstack([x.dense for x in matrices]), tuple(p for x in matrices for p in x.coded))
+
+    def _parts(self) -> list[tuple[Coded, int]]:
+        return list(zip(self.coded, self.layout.cells, strict=True))
+
+    def _stored_dot(self, stored: Floats) -> Floats:
+        if not self.coded:
+            return stored @ self.dense
+        out = stored[..., : self.layout.n_dense] @ self.dense
+        for part, span in zip(self.coded, self.layout.spans, strict=True):
+            out += part.times(stored[..., span].take(part.codes, axis=-1))
+        return out
+
+
+def tally(codes: Ints, weights: Floats, n_cells: int) -> Floats:
+    """The sum of the weights in each cell."""
+    out = np.zeros(n_cells)
+    np.add.at(out, codes, weights)  # a third quicker than bincount, which first scans for the largest code
+    return out
+
+
+def group_sums(rows: Floats, codes: Ints, weights: Floats, n_cells: int) -> Floats:
+    """The weighted sum of the `rows` in each cell."""
+    from scipy.sparse import csc_array
+
+    indicators = csc_array((weights, codes, np.arange(len(codes) + 1)), shape=(n_cells, len(codes)))
+    return np.asarray(indicators @ rows)
+
+
+def _dense_gram(columns: Floats, weights: Floats | None, signed: bool) -> Floats:
+    k, n = columns.shape
+    if k > NARROW and not signed:
+        rooted = columns if weights is None else columns * np.sqrt(weights)
+        return rooted @ rooted.T
+    out = np.zeros((k, k))
+    step = SMALL_PRODUCT // (k * k) if 0 < k <= NARROW else n + 1
+    for start in range(0, n, step):
+        some = columns[:, start : start + step]
+        out += (some.copy() if weights is None else some * weights[start : start + step]) @ some.T
+    return out

@@ -1,0 +1,106 @@
+"""How a design's columns are stored, and the way between stored columns and the design's own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, combinations, pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """How the stored columns U make the design X = U T. All the blocks of a design share one."""
+
+    n_dense: int
+    cells: tuple[int, ...] = ()  # how many each coded part has
+    transform: csr_array | None = None  # T, stored columns by design columns; None if nothing is coded
+
+    @property
+    def n_columns(self) -> int:
+        return self.n_dense if self.transform is None else int(self.transform.shape[1])
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Where each coded part lies among the stored columns."""
+        return [slice(a, b) for a, b in pairwise(accumulate(self.cells, initial=self.n_dense))]
+
+    @cached_property
+    def packed_size(self) -> int:
+        """How many numbers a packed Gram matrix holds."""
+        crossed = sum(m * n for m, n in combinations(self.cells, 2))
+        return self.n_dense**2 + (self.n_dense + 1) * sum(self.cells) + crossed
+
+    def to_stored(self, coefficients: Floats) -> Floats:
+        return coefficients if self.transform is None else np.asarray(self.transform @ coefficients.T).T
+
+    def to_design(self, sums: Floats) -> Floats:
+        return sums if self.transform is None else np.asarray(self._transposed @ sums.T).T
+
+    def unpack(self, packed: Floats) -> Floats:
+        """X' W X, from the pieces of U' W U that `Matrix.gram` packed."""
+        k = self.n_dense
+        if self.transform is None:
+            return packed.reshape(k, k)
+        stored = np.zeros((self.transform.shape[0],) * 2)
+        at = 0
+
+        def place(rows: slice, columns: slice) -> None:
+            nonlocal at
+            target = stored[rows, columns]
+            target[:] = packed[at : at + target.size].reshape(target.shape)
+            stored[columns, rows] = target.T
+            at += target.size
+
+        place(slice(k), slice(k))
+        for span, n in zip(self.spans, self.cells, strict=True):
+            place(span, slice(k))
+            np.fill_diagonal(stored[span, span], packed[at : at + n])
+            at += n
+        for rows, columns in combinations(self.spans, 2):
+            place(rows, columns)
+        return self.to_design(self.to_design(stored.T).T)
+
+    def variance_form(self, root: Floats) -> Floats:
+        """V = root' root, in the form that `Matrix.variances` takes."""
+        if self.transform is None:
+            return root
+        stored = self.to_stored(root)
+        return stored.T @ stored
+
+    def select(self, columns: Ints) -> tuple[Layout, Ints, list[int]]:
+        """The layout of some design columns, and the dense columns and the coded parts that it still stores."""
+        if self.transform is None:
+            return Layout(len(columns)), columns, []
+        transform = self.transform[:, columns]
+        used = np.diff(transform.indptr) > 0
+        dense = np.flatnonzero(used[: self.n_dense])
+        parts = [i for i, span in enumerate(self.spans) if used[span].any()]
+        stored = np.concatenate([dense, *(np.arange(len(used))[self.spans[i]] for i in parts)])
+        return Layout(len(dense), tuple(self.cells[i] for i in parts), transform[stored]), dense, parts
+
+    @staticmethod
+    def beside(layouts: Sequence[Layout]) -> Layout:
+        """The layout of several designs side by side."""
+        n_dense = sum(layout.n_dense for layout in layouts)
+        if all(layout.transform is None for layout in layouts):
+            return Layout(n_dense)
+        from scipy import sparse
+
+        each = [sparse.eye_array(x.n_dense, format="csr") if x.transform is None else x.transform for x in layouts]
+        is_coded = np.concatenate([np.arange(t.shape[0]) >= x.n_dense for t, x in zip(each, layouts, strict=True)])
+        transform = sparse.csr_array(sparse.block_diag(each))[np.argsort(is_coded, kind="stable")]
+        return Layout(n_dense, tuple(n for layout in layouts for n in layout.cells), transform)
+
+    @cached_property
+    def _transposed(self) -> csr_array:
+        assert self.transform is not None
+        return self.transform.T.tocsr()

@@ -1,0 +1,106 @@
+"""Run a function over blocks on all cores, with BLAS held to one thread so that no result depends on their number."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class _Process:
+    """What the threads of one process share."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.blas_limit = ExitStack()
+        self.pool = ThreadPoolExecutor(thread_count(), "glmlite", initializer=_enlist)
+
+
+class _Thread(threading.local):
+    computing = False
+    in_pool = False
+
+
+def thread_count() -> int:
+    """`GLMLITE_THREADS` if it is set, else the cores that this process may use."""
+    if sys.platform in ("emscripten", "wasi"):
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(int(os.environ.get("GLMLITE_THREADS", cores)), 1)
+
+
+def _enlist() -> None:
+    _thread.computing = _thread.in_pool = True
+    np.seterr(all="ignore")
+
+
+def _start_afresh() -> None:
+    """A forked child has none of its parent's threads."""
+    global _process
+    if not _thread.computing:
+        _process.blas_limit.close()
+    _process = _Process()
+    _process.holders = int(_thread.computing)
+
+
+_thread = _Thread()
+_process = _Process()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """Hold BLAS to one thread and silence NumPy: our code looks for non-finite results itself. Also a decorator."""
+    if _thread.computing:
+        yield
+        return
+    try:
+        with _process.lock:
+            _thread.computing = True
+            _process.holders += 1
+            if _process.holders == 1:
+                _process.blas_limit.enter_context(_blas().limit(limits=1))
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        with _process.lock:
+            _process.holders -= _thread.computing
+            _thread.computing = False
+            if not _process.holders:
+                _process.blas_limit.close()
+
+
+def in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """`map`, on the pool. Only a few results wait at a time, which bounds memory and lets Ctrl-C through."""
+    if len(items) < 2 or _thread.in_pool or (threads := thread_count()) == 1:
+        yield from map(function, items)
+        return
+    waiting: deque[Future[R]] = deque()
+    for done, item in enumerate(items):
+        try:
+            waiting.append(_process.pool.submit(function, item))
+        except RuntimeError:  # no thread can start here, or the interpreter is closing
+            yield from (future.result() for future in waiting)
+            yield from map(function, items[done:])
+            return
+        if len(waiting) > 2 * threads:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
