@@ -54,7 +54,7 @@ def as_character(x: float) -> str:
 
 def format_g(x: Number, digits: int, width: int | None = None) -> str:
     """R's `formatC(x, digits=)`: C's `%g`, padded to `width`, which is one more than `digits` unless given."""
-    text = f"{x + 0.0:.{digits}g}" if is_finite(x) else _special(x)
+    text = f"{x:.{digits}g}" if is_finite(x) else _special(x)
     return text.rjust(digits + 1 if width is None else width)
 
 

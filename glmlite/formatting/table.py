@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmlite.formatting.layout import Grid
+from glmlite.formatting.layout import Grid, justify
 from glmlite.formatting.markup import Part, Printable
 from glmlite.formatting.numbers import DEFAULT_DIGITS, Number, as_character, format_numbers, nan_as_na
 from glmlite.formatting.statistics import anova_parts
@@ -52,13 +52,13 @@ class LikelihoodRatioTable(Table):
 
 def frame_grid(frame: pd.DataFrame, digits: int = DEFAULT_DIGITS) -> Grid:
     """R's `print` of a data frame or a numeric matrix: each column has its own layout."""
-    return Grid(
-        labels_of(frame.columns),
-        [_format_column(column, digits) for _, column in frame.items()],
-        labels_of(frame.index),
-        row_title=str(frame.index.name or ""),
-        column_title=str(frame.columns.name or "") if frame.index.name else "",
-    )
+    columns = [_format_column(column, digits) for _, column in frame.items()]
+    grid = Grid(labels_of(frame.columns), columns, labels_of(frame.index), row_title=str(frame.index.name or ""))
+    if not (frame.index.name and frame.columns.name):
+        return grid
+    width = max((len(cell) for cells in columns for cell in cells), default=0)
+    columns = [justify(cells, width=width) for cells in columns]
+    return replace(grid, columns=columns, column_title=str(frame.columns.name))
 
 
 def numbers_of(column: "pd.Series[Any]") -> list[Number]:
