@@ -1,0 +1,172 @@
+"""What a fit keeps of its formula and data in order to treat other rows alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+from glmlite.blocks.matrix import Layout
+from glmlite.design.expansion import Expansion, Shape
+from glmlite.design.frame import ModelFrame, Padding, on_rows
+from glmlite.design.rows import Reading
+from glmlite.design.table import Table
+from glmlite.errors import GlmliteError
+from glmlite.formula import Columns, Expr, Factor, Terms, Value, as_factor, parse_expression
+from glmlite.formula.evaluate import Memory, Scope
+from glmlite.formula.functions.factors import in_levels_of
+from glmlite.formula.learning import depends_on_rows, spans_fixed_space
+from glmlite.formula.syntax import Name
+from glmlite.formula.values import as_logical, is_kind, is_missing, numbers, sample, take
+
+# A variable's type, as a value of that type without rows.
+Template = Value
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A formula's terms with all that was learned from the fit's rows. It holds no value per row."""
+
+    terms: Terms
+    memory: Memory
+    shapes: tuple[Shape, ...]
+    templates: tuple[Template, ...]
+    response: Template | None
+    expansion: Expansion
+    columns_read: tuple[str, ...]
+    weights: str | None  # the keyword, if it was an expression
+    offset: str | None
+    offset_was_array: bool
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """R's names for the coefficients."""
+        return self.expansion.names
+
+    @property
+    def assign(self) -> Ints:
+        """Each column's term: 0 for the intercept, and i + 1 for `terms.terms[i]`."""
+        return self.expansion.assign
+
+    @property
+    def layout(self) -> Layout:
+        return self.expansion.layout
+
+    @cached_property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        return {v.text: s.labels for v, s in zip(self.terms.variables, self.shapes, strict=True) if s.contrast}
+
+    @cached_property
+    def contrasts(self) -> dict[str, str]:
+        return {v.text: s.contrast.name for v, s in zip(self.terms.variables, self.shapes, strict=True) if s.contrast}
+
+    @cached_property
+    def learns(self) -> bool:
+        """Whether other rows would give the model another span, response, offset or weights."""
+        terms = self.terms
+        keywords = [self._parsed(text) for text in (self.weights, self.offset) if text]
+        if any(depends_on_rows(expr, self.memory) for expr in (terms.response, *terms.offsets, *keywords) if expr):
+            return True
+        present = {frozenset(term) for term in terms.terms} | ({frozenset()} if terms.intercept else set())
+        for i in terms.in_use:
+            if depends_on_rows(terms.variables[i], self.memory):
+                has_margins = all(term - {i} in present for term in present if i in term)
+                if not (has_margins and spans_fixed_space(terms.variables[i], self.memory)):
+                    return True
+        return False
+
+    def _parsed(self, text: str) -> Expr:
+        return Name(text) if text in self.memory.columns else parse_expression(text)
+
+    def apply(self, table: Table, *, observed: bool = False) -> ModelFrame:
+        """The frame of new rows, with their response and weights if they are `observed`."""
+        if self.offset_was_array:
+            raise GlmliteError(
+                "The fit's offset was an array, which says nothing about new rows."
+                ' Refit with an expression, such as offset="log(exposure)".'
+            )
+        reading = Reading(table, Scope(table, {}, self.memory))
+        weighted = (
+            observed
+            and self.weights
+            and all(name in table or name in self.memory.constants for name in self._parsed(self.weights).names)
+        )
+        return self.read(reading, self.terms.in_use, observed, self.weights if weighted else None, pad=True)
+
+    def read(
+        self, reading: Reading, wanted: Iterable[int], observed: bool, weights: str | None, pad: bool
+    ) -> ModelFrame:
+        """The frame of a table's rows in this design's levels. Variables that are not `wanted` are left missing."""
+        terms, table = self.terms, reading.table
+        found = {i: reading.variable(terms.variables[i]) for i in sorted(wanted)}
+        response = reading.variable(terms.response) if observed and terms.response else None
+        weight_values = None if weights is None else reading.per_row("weights", weights)
+        offset = read_offset(reading, terms, self.offset)
+        rows, complete = reading.complete_rows()
+        if observed:
+            reading.refuse_infinities(rows)
+            reading.refuse_negative(weight_values, rows)
+        variables = [found.get(i) for i in range(len(terms.variables))]
+        for i, value in enumerate(variables):
+            if value is None:
+                variables[i] = np.broadcast_to(np.nan, table.n_rows)
+            elif i in terms.in_use:
+                variables[i] = _conformed(terms.variables[i], value, self.templates[i], rows)
+        if response is not None and terms.response and self.response is not None:
+            response = _conformed(terms.response, _as_at_the_fit(response, self.response), self.response, rows)
+        return ModelFrame(
+            self,
+            table,
+            rows,
+            0 if complete is None else len(complete) - np.count_nonzero(complete),
+            tuple(variables),  # type: ignore[arg-type]
+            *(on_rows(value, rows) for value in (response, weight_values, offset)),
+            Padding(reading.chosen, complete) if pad and complete is not None else None,
+        )
+
+
+def read_offset(reading: Reading, terms: Terms, keyword: Any) -> Floats | None:
+    """The sum of the formula's offsets and the keyword's."""
+    parts = [reading.per_row("offset", given) for given in (*terms.offsets, keyword) if given is not None]
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    with np.errstate(all="ignore"):
+        return reduce(np.add, parts)
+
+
+def template_of(value: Value) -> Template:
+    empty: Template = take(value, np.empty(0, np.intp))
+    return empty
+
+
+def _as_at_the_fit(response: Value, template: Template) -> Value:
+    """A response may be 0/1 in one table and logical in the other."""
+    if isinstance(template, np.ndarray) and isinstance(response, Factor) and set(response.labels) <= {0, 1}:
+        zero_or_one: Floats = response.per_row(np.array(response.labels, np.float64), np.nan)
+        return zero_or_one
+    if is_kind(template, "logical") and isinstance(response, np.ndarray):
+        return as_logical(response) if np.isin(response[~np.isnan(response)], (0, 1)).all() else response
+    return response
+
+
+def _conformed(variable: Expr, value: Value, template: Template, rows: Ints | None) -> Value:
+    """The value, which must be of the fit's type and have the fit's levels in the rows used."""
+    if isinstance(template, Factor):
+        try:
+            factor = value if isinstance(value, Factor) else as_factor(value)
+            return in_levels_of(template, factor if rows is None else factor.drop_unused(rows))
+        except GlmliteError as error:
+            raise GlmliteError(f"In {variable}: {error}") from None
+    width = len(template.names) if isinstance(template, Columns) else 1
+    if isinstance(value, Factor):
+        if not is_missing(value).all():
+            found = sample(value.drop_unused().levels)
+            raise GlmliteError(f"{variable} was numbers at the fit, but the new rows have {found}. Give it numbers.")
+        return np.full(len(value), np.nan)
+    if (len(value.names) if isinstance(value, Columns) else 1) != width:
+        raise GlmliteError(f"{variable} had {width} column{'s' * (width > 1)} at the fit, and must have again.")
+    return numbers(value) if isinstance(template, np.ndarray) else value

@@ -1,0 +1,84 @@
+"""The model frame: a model's variables on the rows that it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from glmlite.arrays import Bools, Floats, Ints
+from glmlite.blocks.matrix import Matrix
+from glmlite.design.table import Table
+from glmlite.formula.values import Value, take
+
+if TYPE_CHECKING:
+    from glmlite.design.design import Design
+
+
+@dataclass(frozen=True, eq=False)
+class Padding:
+    """Where the rows used stand among those that results are labelled by."""
+
+    chosen: Ints | None  # positions in the table; None for all
+    complete: Bools  # which of those are used
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """`response`, `weights` and `offset` are on the rows used, and may share memory with the table."""
+
+    design: Design
+    table: Table
+    rows: Ints | None  # positions in the table; None for all
+    n_missing: int
+    variables: tuple[Value, ...]  # on all the table's rows, so that dropping a row copies no column
+    response: Value | None
+    weights: Floats | None
+    offset: Floats | None
+    padding: Padding | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return self.table.n_rows if self.rows is None else len(self.rows)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return self.table.index if self.rows is None else self.table.index[self.rows]
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """Each of the terms' variables on the rows used."""
+        return tuple(on_rows(value, self.rows) for value in self.variables)
+
+    def describe_row(self, i: int) -> str:
+        """The i-th row used, for a message."""
+        return self.table.describe_row(int(i if self.rows is None else self.rows[i]))
+
+    def matrix(self, rows: slice = slice(None), out: Floats | None = None) -> Matrix:
+        """Some rows of the design matrix. `out` is a C-contiguous buffer for the dense columns."""
+        if out is None:
+            out = np.empty((self.design.layout.n_dense, len(range(self.n_rows)[rows])))
+        return self.design.expansion.matrix(self.variables, rows if self.rows is None else self.rows[rows], out)
+
+    def label(self, values: Any, name: Hashable = None, columns: Sequence[Any] | pd.Index | None = None) -> Any:
+        """A value for each row used as a Series, or several as a DataFrame, which the user may change."""
+        if self.padding is None:
+            index, values = self.index, values.copy(order="K") if isinstance(values, np.ndarray) else values.copy()
+        else:
+            chosen, complete = self.padding.chosen, self.padding.complete
+            index = self.table.index if chosen is None else self.table.index[chosen]
+            if isinstance(values, np.ndarray) and values.dtype.kind in "US":
+                values = values.astype(object)
+            values = pd.api.extensions.take(values, np.where(complete, complete.cumsum() - 1, -1), allow_fill=True)
+        # A view, so that renaming a result's index does not rename the fit's.
+        if values.ndim == 1:
+            return pd.Series(values, index.view(), name=name, copy=False)
+        return pd.DataFrame(values, index.view(), columns, copy=False)  # type: ignore[arg-type]
+
+
+def on_rows(value: Any, rows: Ints | None) -> Any:
+    return value if rows is None or value is None else take(value, rows)

@@ -1,0 +1,159 @@
+"""A model's variables evaluated on a table, and the choice of the rows to use."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from glmlite.arrays import Bools, Floats, Ints
+from glmlite.design.options import given_values
+from glmlite.design.table import Table
+from glmlite.errors import GlmliteError
+from glmlite.formatting.numbers import as_character
+from glmlite.formula import Expr, parse_expression
+from glmlite.formula.evaluate import Scope
+from glmlite.formula.operators import subscript
+from glmlite.formula.syntax import Name
+from glmlite.formula.values import Columns, Factor, Operand, Value, is_kind, is_missing, numbers, plain
+
+
+@dataclass
+class Reading:
+    """Reads variables from a table, and notes on the way which rows lack a value or have an infinite one."""
+
+    table: Table
+    scope: Scope
+    gaps: dict[str, Bools] = field(default_factory=dict)
+    infinities: dict[str, tuple[Expr | None, Floats]] = field(default_factory=dict)
+    chosen: Ints | None = None  # the rows of the subset
+    _undecided: Bools | None = None  # where the subset is NA
+
+    def variable(self, expr: Expr) -> Value:
+        return self._noted(expr.text, expr, self.scope.evaluate(expr))
+
+    def per_row(self, argument: str, given: Any) -> Floats:
+        """`weights` or `offset`, from an expression or as values."""
+        if isinstance(given, str | Expr):
+            expr = self._parsed(given)
+            return self._numbers(f"{argument} = {expr}" if isinstance(given, str) else expr.text, expr)
+        return self._numbers(argument, None, given_values(argument, given, self.table))
+
+    def _parsed(self, given: str | Expr) -> Expr:
+        if isinstance(given, Expr):
+            return given
+        return Name(given) if given in self.table or given in self.scope.memory.columns else parse_expression(given)
+
+    def _numbers(self, label: str, expr: Expr | None, value: Any = None) -> Floats:
+        value = value if expr is None else self.scope.evaluate(expr)
+        try:
+            values = numbers(value)
+        except GlmliteError as error:
+            raise GlmliteError(f"For {label}, {error}") from None
+        self._noted(label, expr, values)
+        return values
+
+    def _noted(self, label: str, expr: Expr | None, operand: Operand) -> Value:
+        value = plain(operand)
+        if len(value) != self.table.n_rows:
+            count = f"{len(value):,} value{'' if len(value) == 1 else 's'}"
+            raise GlmliteError(f"{label} has {count}, but the data has {self.table.n_rows:,} rows.")
+        if isinstance(value, Factor):
+            if np.minimum.reduce(value.codes, initial=0) < 0:
+                self.gaps[label] = value.codes < 0
+            return value
+        values = value.values if isinstance(value, Columns) else value
+        if not _surely_finite(values):
+            if (missing := is_missing(value)).any():
+                self.gaps[label] = missing
+            if np.isinf(values).any():
+                self.infinities[label] = expr, values
+        return value
+
+    def choose(self, subset: Any) -> None:
+        """Keep to a subset. An expression counts positions from 1 as R does, and an array from 0."""
+        if subset is None:
+            return
+        n = self.table.n_rows
+        is_expression = isinstance(subset, str)
+        value = (
+            self.scope.evaluate(self._parsed(subset)) if is_expression else given_values("subset", subset, self.table)
+        )
+        if isinstance(value, Factor) and is_kind(value, "logical"):
+            if len(value) != n and not (is_expression and 0 < len(value) < n):
+                raise GlmliteError(f"subset has {len(value):,} values, but the data has {n:,} rows.")
+            codes = value.codes if len(value) == n else np.resize(value.codes, n)
+            self.chosen = np.flatnonzero(codes)
+            self._undecided = codes < 0 if codes.min(initial=0) < 0 else None
+        elif isinstance(value, Factor | Columns):
+            raise GlmliteError('subset must be a condition such as "x > 0", a boolean mask, or row positions.')
+        else:
+            self.chosen = _positions(numbers(value), n, is_expression)
+
+    def complete_rows(self) -> tuple[Ints | None, Bools | None]:
+        """The positions of the rows to use, and which of the chosen rows they are. None stands for all."""
+        masks = [*self.gaps.values(), *([] if self._undecided is None else [self._undecided])]
+        if not masks:
+            return self.chosen, None
+        incomplete = masks[0].copy()
+        for mask in masks[1:]:
+            incomplete |= mask
+        complete = ~(incomplete if self.chosen is None else incomplete[self.chosen])
+        if complete.all():
+            return self.chosen, None
+        return np.flatnonzero(complete) if self.chosen is None else self.chosen[complete], complete
+
+    def refuse_gaps(self) -> None:
+        for label, missing in self.gaps.items():
+            if (row := first_row(missing if self._undecided is None else missing & ~self._undecided, self.chosen)) >= 0:
+                raise GlmliteError(
+                    f'{label} is missing in {self.table.describe_row(row)}, and na_action is "fail".'
+                    ' Fill it in, or drop such rows with na_action="omit".'
+                )
+
+    def refuse_infinities(self, rows: Ints | None) -> None:
+        for label, (expr, values) in self.infinities.items():
+            if (row := first_row(np.isinf(np.atleast_2d(values)).any(axis=0), rows)) >= 0:
+                value = next(x for x in np.atleast_2d(values)[:, row].tolist() if math.isinf(x))
+                raise GlmliteError(
+                    f"{label} is {as_character(value)} in {self.table.describe_row(row)}{self._inputs(expr, row)}."
+                    " Correct the value, or leave such rows out with subset=."
+                )
+
+    def _inputs(self, expr: Expr | None, row: int) -> str:
+        if expr is None or isinstance(expr, Name):
+            return ""
+        columns = {name: self.table.column(name) for name in expr.names[:3] if name in self.table}
+        found = [f"{name} is {as_character(x[row])}" for name, x in columns.items() if isinstance(x, np.ndarray)]
+        return f", where {' and '.join(found)}" if found else ""
+
+    def refuse_negative(self, weights: Floats | None, rows: Ints | None) -> None:
+        if weights is not None and (row := first_row(weights < 0, rows)) >= 0:
+            where = self.table.describe_row(row)
+            raise GlmliteError(f"weights cannot be negative, but {where} has the weight {as_character(weights[row])}.")
+
+
+def first_row(mask: Bools, rows: Ints | None) -> int:
+    """The position in the table of the first of `rows` that the mask marks, or -1."""
+    marked = np.flatnonzero(mask) if rows is None else rows[mask[rows]]
+    return int(marked[0]) if len(marked) else -1
+
+
+def _surely_finite(values: Floats) -> bool:
+    """One pass and no temporary. Unlike `sum`, `einsum` never warns, and unlike `dot` it wakes no threads."""
+    return math.isfinite(np.einsum("i->" if values.ndim == 1 else "ij->", values))
+
+
+def _positions(values: Floats, n_rows: int, from_one: bool) -> Ints:
+    if len(values) == n_rows > 2 and np.isin(values, (0, 1)).all():
+        raise GlmliteError("subset holds only 0 and 1, which would be row positions. Make it a condition, with == 1.")
+    if from_one:
+        try:
+            return numbers(subscript(np.arange(float(n_rows)), values)).astype(np.intp)
+        except GlmliteError as error:
+            raise GlmliteError(f"In subset: {error}") from None
+    if (wrong := ~((values >= 0) & (values < n_rows) & (values == np.floor(values)))).any():
+        raise GlmliteError(f"subset has the position {values[wrong][0]:g}, but rows go from 0 to {n_rows - 1:,}.")
+    return values.astype(np.intp)
