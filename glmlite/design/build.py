@@ -11,7 +11,7 @@ import pandas as pd
 from glmlite.arrays import Ints
 from glmlite.design.design import Design, read_offset, template_of
 from glmlite.design.expansion import Shape, expand
-from glmlite.design.frame import ModelFrame, Padding, on_rows
+from glmlite.design.frame import ModelFrame, on_rows
 from glmlite.design.messy import check_factor, check_labels
 from glmlite.design.options import FrameOptions
 from glmlite.design.rows import Reading
@@ -64,7 +64,8 @@ def build_frame(
     weights = None if options.weights is None else reading.per_row("weights", options.weights)
     offset = read_offset(reading, terms, options.offset)
     reading.choose(options.subset)
-    rows, complete = reading.complete_rows()
+    selection = reading.selection()
+    rows = selection.rows
     if options.na_action == "fail":
         reading.refuse_gaps()
     if rows is not None and not len(rows):
@@ -101,11 +102,12 @@ def build_frame(
     return ModelFrame(
         design,
         table,
-        rows,
-        0 if complete is None else len(complete) - np.count_nonzero(complete),
+        selection,
         tuple(variables),
-        *(on_rows(value, rows) for value in (response, weights, offset)),
-        Padding(reading.chosen, complete) if complete is not None and options.na_action == "exclude" else None,
+        on_rows(response, rows),
+        on_rows(weights, rows),
+        on_rows(offset, rows),
+        pads=options.na_action == "exclude",
     )
 
 

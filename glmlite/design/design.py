@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
-from glmlite.blocks.matrix import Layout
+from glmlite.blocks.layout import Layout
 from glmlite.design.expansion import Expansion, Shape
-from glmlite.design.frame import ModelFrame, Padding, on_rows
+from glmlite.design.frame import ModelFrame, on_rows
 from glmlite.design.rows import Reading
 from glmlite.design.table import Table
 from glmlite.errors import GlmliteError
@@ -71,7 +71,7 @@ class Design:
         keywords = [self._parsed(text) for text in (self.weights, self.offset) if text]
         if any(depends_on_rows(expr, self.memory) for expr in (terms.response, *terms.offsets, *keywords) if expr):
             return True
-        present = {frozenset(term) for term in terms.terms} | ({frozenset()} if terms.intercept else set())
+        present = set(map(frozenset, ((), *terms.terms) if terms.intercept else terms.terms))
         for i in terms.in_use:
             if depends_on_rows(terms.variables[i], self.memory):
                 has_margins = all(term - {i} in present for term in present if i in term)
@@ -106,7 +106,8 @@ class Design:
         response = reading.variable(terms.response) if observed and terms.response else None
         weight_values = None if weights is None else reading.per_row("weights", weights)
         offset = read_offset(reading, terms, self.offset)
-        rows, complete = reading.complete_rows()
+        selection = reading.selection()
+        rows = selection.rows
         if observed:
             reading.refuse_infinities(rows)
             reading.refuse_negative(weight_values, rows)
@@ -121,11 +122,12 @@ class Design:
         return ModelFrame(
             self,
             table,
-            rows,
-            0 if complete is None else len(complete) - np.count_nonzero(complete),
+            selection,
             tuple(variables),  # type: ignore[arg-type]
-            *(on_rows(value, rows) for value in (response, weight_values, offset)),
-            Padding(reading.chosen, complete) if pad and complete is not None else None,
+            on_rows(response, rows),
+            on_rows(weight_values, rows),
+            on_rows(offset, rows),
+            pads=pad,
         )
 
 

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
-from glmlite.blocks.matrix import Coded, Layout, Matrix
+from glmlite.blocks.layout import Layout
+from glmlite.blocks.matrix import Coded, Matrix
 from glmlite.errors import GlmliteError
 from glmlite.formula import Columns, Factor, Terms, Value
 from glmlite.formula.contrasts import Coding, Contrast
@@ -119,7 +120,7 @@ class Expansion:
         self._intercept = terms.intercept
         self._terms = [_Term(parts) for parts in _coded_terms(terms, shapes)]
         _check_size(terms, self._terms, max_columns)
-        labels = [variable.text for variable in terms.variables]
+        labels = [variable.label for variable in terms.variables]
         self.names = ("(Intercept)",) * terms.intercept + tuple(n for term in self._terms for n in term.names(labels))
         self.assign: Ints = np.arange(len(self._terms) + 1).repeat([terms.intercept, *(t.width for t in self._terms)])
         self.assign.flags.writeable = False

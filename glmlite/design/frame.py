@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Bools, Floats, Ints
+from glmlite.arrays import Floats, Ints
 from glmlite.blocks.matrix import Matrix
+from glmlite.design.rows import Selection
 from glmlite.design.table import Table
 from glmlite.formula.values import Value, take
 
@@ -20,26 +21,27 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Padding:
-    """Where the rows used stand among those that results are labelled by."""
-
-    chosen: Ints | None  # positions in the table; None for all
-    complete: Bools  # which of those are used
-
-
-@dataclass(frozen=True, eq=False)
 class ModelFrame:
     """`response`, `weights` and `offset` are on the rows used, and may share memory with the table."""
 
     design: Design
     table: Table
-    rows: Ints | None  # positions in the table; None for all
-    n_missing: int
+    selection: Selection
     variables: tuple[Value, ...]  # on all the table's rows, so that dropping a row copies no column
     response: Value | None
     weights: Floats | None
     offset: Floats | None
-    padding: Padding | None = None
+    pads: bool  # whether labelled results have NaN for the incomplete rows
+
+    @property
+    def rows(self) -> Ints | None:
+        """The positions in the table of the rows used, or None for all."""
+        return self.selection.rows
+
+    @property
+    def n_missing(self) -> int:
+        complete = self.selection.complete
+        return 0 if complete is None else len(complete) - self.n_rows
 
     @property
     def n_rows(self) -> int:
@@ -66,10 +68,10 @@ class ModelFrame:
 
     def label(self, values: Any, name: Hashable = None, columns: Sequence[Any] | pd.Index | None = None) -> Any:
         """A value for each row used as a Series, or several as a DataFrame, which the user may change."""
-        if self.padding is None:
+        _, chosen, complete = self.selection
+        if complete is None or not self.pads:
             index, values = self.index, values.copy(order="K") if isinstance(values, np.ndarray) else values.copy()
         else:
-            chosen, complete = self.padding.chosen, self.padding.complete
             index = self.table.index if chosen is None else self.table.index[chosen]
             if isinstance(values, np.ndarray) and values.dtype.kind in "US":
                 values = values.astype(object)

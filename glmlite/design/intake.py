@@ -20,7 +20,7 @@ class Snapshot(NamedTuple):
     columns: Any
     keys: list[Any]
     n_rows: int
-    index: pd.Index | None = None
+    labels: pd.Index | None = None  # of the rows
 
 
 def snapshot(data: Any) -> Snapshot:
@@ -31,7 +31,7 @@ def snapshot(data: Any) -> Snapshot:
     if isinstance(data, Mapping):
         return _of_mapping(data)
     if isinstance(data, pd.Series):  # one row of a frame
-        return _of_mapping(data.to_dict())._replace(index=None if data.name is None else pd.Index([data.name]))
+        return _of_mapping(data.to_dict())._replace(labels=None if data.name is None else pd.Index([data.name]))
     is_records = isinstance(data, list) and all(isinstance(row, Mapping) for row in data)
     if is_records or (isinstance(data, np.ndarray) and data.dtype.names):
         return snapshot(pd.DataFrame(data, copy=True))

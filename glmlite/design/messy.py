@@ -15,10 +15,9 @@ from glmlite.errors import GlmliteError, did_you_mean
 from glmlite.formula.syntax import backticked
 from glmlite.formula.values import is_number, sample
 
-_GAP_MARKERS = frozenset(
-    ["", "?", "??", "-", "--", "---", "–", "—", ".", "..", "*", "na", "n/a", "n.a.", "n.a", "#n/a", "nan", "<na>"]
-    + ["null", "nil", "missing", "#value!", "#div/0!", "#null!", "#ref!", "#num!", "\\n"]
-)
+_is_gap_marker = re.compile(
+    r"[-–—?.*\s]*|n[/.]?a\.?|<na>|nan|null|nil|missing|\\n|#.+[!?]|#n/a", re.IGNORECASE
+).fullmatch
 _SEPARATORS = {";": '";"', "\t": '"\\t"', "|": '"|"', ",": '","', " ": 'r"\\s+"'}
 _FEW_LEVELS = 10
 _HEADER_DEPTH = 10
@@ -96,7 +95,7 @@ def check_factor(name: str, labels: tuple[str, ...]) -> None:
 
 
 def _are_few(odd: list[str], n_regular: int) -> bool:
-    unexplained = sum(label.strip().casefold() not in _GAP_MARKERS for label in odd)
+    unexplained = sum(not _is_gap_marker(label.strip()) for label in odd)
     return n_regular > 0 and unexplained <= min(n_regular / 2, max(5, n_regular / 10))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,14 @@ from glmlite.formula.evaluate import Scope
 from glmlite.formula.operators import subscript
 from glmlite.formula.syntax import Name
 from glmlite.formula.values import Columns, Factor, Operand, Value, is_kind, is_missing, numbers, plain
+
+
+class Selection(NamedTuple):
+    """The rows of a table that a model uses. None stands for all."""
+
+    rows: Ints | None  # the complete rows of the subset, by position in the table
+    chosen: Ints | None  # the subset
+    complete: Bools | None  # which of the chosen rows are complete
 
 
 @dataclass
@@ -92,18 +100,19 @@ class Reading:
         else:
             self.chosen = _positions(numbers(value), n, is_expression)
 
-    def complete_rows(self) -> tuple[Ints | None, Bools | None]:
-        """The positions of the rows to use, and which of the chosen rows they are. None stands for all."""
+    def selection(self) -> Selection:
         masks = [*self.gaps.values(), *([] if self._undecided is None else [self._undecided])]
         if not masks:
-            return self.chosen, None
+            return Selection(self.chosen, self.chosen, None)
         incomplete = masks[0].copy()
         for mask in masks[1:]:
             incomplete |= mask
         complete = ~(incomplete if self.chosen is None else incomplete[self.chosen])
         if complete.all():
-            return self.chosen, None
-        return np.flatnonzero(complete) if self.chosen is None else self.chosen[complete], complete
+            return Selection(self.chosen, self.chosen, None)
+        return Selection(
+            np.flatnonzero(complete) if self.chosen is None else self.chosen[complete], self.chosen, complete
+        )
 
     def refuse_gaps(self) -> None:
         for label, missing in self.gaps.items():
@@ -115,7 +124,7 @@ class Reading:
 
     def refuse_infinities(self, rows: Ints | None) -> None:
         for label, (expr, values) in self.infinities.items():
-            if (row := first_row(np.isinf(np.atleast_2d(values)).any(axis=0), rows)) >= 0:
+            if (row := first_row(np.isinf(np.atleast_2d(values)).sum(axis=0) > 0, rows)) >= 0:
                 value = next(x for x in np.atleast_2d(values)[:, row].tolist() if math.isinf(x))
                 raise GlmliteError(
                     f"{label} is {as_character(value)} in {self.table.describe_row(row)}{self._inputs(expr, row)}."

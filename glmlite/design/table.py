@@ -24,7 +24,7 @@ class Table:
     def __init__(self, source: Snapshot) -> None:
         self.names = tuple(map(str, source.keys))
         self.n_rows = source.n_rows
-        self._index = source.index
+        self._index = source.labels
         self._source = source.columns
         self._keys = dict(zip(self.names, source.keys, strict=True))
         self._positions: Ints | None = None  # of this table's rows in the source

@@ -27,6 +27,7 @@ class Contrast:
     base: int | None = None  # the position of a treatment contrast's baseline, if it is not the first level
     matrix: Floats | None = None
     suffixes: tuple[str, ...] = ()  # the names of the matrix's columns, if it has any
+    by_number: bool = False  # whether columns are named for their levels' numbers
 
     @staticmethod
     def of(spec: Any) -> Contrast:
@@ -48,6 +49,7 @@ class Contrast:
 
     def coding(self, levels: tuple[str, ...]) -> Coding:
         n = len(levels)
+        levels = _numbered(n) if self.by_number else levels
         if self.matrix is not None:
             if len(self.matrix) != n:
                 raise GlmliteError(f"its contrast matrix has {len(self.matrix)} rows, but {n} levels are in use.")
@@ -87,7 +89,8 @@ class Coding:
         from scipy.sparse import csr_array
 
         if self.indicated is None:
-            return csr_array(self.matrix)
+            matrix: Any = self.matrix
+            return csr_array(matrix)
         width = len(self.indicated)
         return csr_array((np.ones(width), (self.indicated, np.arange(width))), shape=(self.n_levels, width))
 

@@ -1,7 +1,7 @@
 """Python's containers to R's values and back."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -205,7 +205,7 @@ def _days(codes: Ints, distinct: Any) -> Counted:
     return Counted(_spread(codes, [day.toordinal() - epoch for day in distinct]), "days")
 
 
-_OBJECT_KINDS: list[tuple[Any, Any]] = [
+_OBJECT_KINDS: list[tuple[Any, Callable[[Ints, Any], Operand]]] = [
     ((), _spread),  # nothing but missing values
     (bool | np.bool_, lambda codes, distinct: _from_nullable(_spread(codes, distinct), "b")),
     (int | np.integer, lambda codes, distinct: _from_nullable(_spread(codes, distinct), "i")),

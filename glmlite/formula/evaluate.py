@@ -17,7 +17,7 @@ from glmlite.formula.functions.registry import MAX_CONSTANT_LENGTH, Argument, Fu
 from glmlite.formula.functions.vectors import colon
 from glmlite.formula.operators import BINARY, UNARY, subscript
 from glmlite.formula.syntax import EMPTY, NULL, Call, Chain, Constant, Expr, Index, Name, Unary, backticked
-from glmlite.formula.values import Counted, Factor, Operand, Unit, is_kind, logical, text
+from glmlite.formula.values import Counted, Factor, Operand, Unit, as_factor, is_kind, logical, text
 
 _BUILT_IN: dict[str, Any] = {"pi": np.pi, "T": True, "F": False}
 _CONTRAST_WORDS = {*CONTRAST_NAMES, *(name.removeprefix("contr.") for name in CONTRAST_NAMES)}
@@ -177,7 +177,8 @@ class Scope:
 
     def _argument(self, parameter: Parameter, expr: Expr) -> Any:
         if parameter.name == "contr" and isinstance(expr, Name) and expr.name in _CONTRAST_WORDS:
-            return text([expr.name])
+            word = text([expr.name])
+            return as_factor(word) if expr.name in FUNCTIONS else word  # a factor marks it as a function
         value = None if expr == NULL else self._value(expr)
         try:
             return parameter.convert(value)

@@ -18,6 +18,7 @@ WORD = r"(?:[^\W\d_]|\.(?!\d))[\w.\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]*"  # 
 
 _UNSPACED = frozenset({"/", "^", ":", "%%", "%/%"})
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"})
+_is_typed = re.compile(r"\d+L|NA_\w+").fullmatch
 _is_word = re.compile(WORD).fullmatch
 
 
@@ -69,6 +70,16 @@ class Expr:
     def names(self) -> tuple[str, ...]:
         """The names of columns and `env` values that it reads."""
         return tuple(dict.fromkeys(expr.name for expr in self.walk() if isinstance(expr, Name)))
+
+    @cached_property
+    def label(self) -> str:
+        """The text in the names of terms and coefficients, where R writes 1L as 1 and every NA alike."""
+        bare: dict[Expr, Expr] = {
+            expr: Constant(expr.value, "NA" if expr.value is None else expr.text.removesuffix("L"))
+            for expr in self.walk()
+            if isinstance(expr, Constant) and _is_typed(expr.text)
+        }
+        return self.substitute(bare).text if bare else self.text
 
     def with_operands(self, operands: Sequence[Expr]) -> Expr:
         return type(self)(*self._arguments(operands))

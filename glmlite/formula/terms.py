@@ -61,7 +61,7 @@ class Terms:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(":".join(self.variables[i].text for i in term) for term in self.terms)
+        return tuple(":".join(self.variables[i].label for i in term) for term in self.terms)
 
     @cached_property
     def in_use(self) -> frozenset[int]:

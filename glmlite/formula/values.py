@@ -138,14 +138,16 @@ def take(value: Any, rows: Ints | slice) -> Any:
 def recode(codes: Ints, new_codes: Iterable[int]) -> Ints:
     """Each code's entry in `new_codes`, in a small integer type; -1 stays."""
     table = [*new_codes, -1]
-    return np.array(table, np.int8 if max(table) < 127 else np.int32).take(codes)
+    lookup: Ints = np.array(table, np.int8) if max(table) < 127 else np.array(table, np.int32)
+    return lookup.take(codes)
 
 
 def is_missing(value: Operand) -> Bools:
     if isinstance(value, Factor):
         return value.codes < 0
-    missing: Bools = np.isnan(value.values).any(axis=0) if isinstance(value, Columns) else np.isnan(numbers(value))
-    return missing
+    if isinstance(value, Columns):
+        return np.asarray(np.isnan(value.values).any(axis=0))
+    return np.isnan(numbers(value))
 
 
 def logical(truth: Bools, missing: Bools | None = None) -> Factor:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from math import comb
 
 import numpy as np
@@ -24,7 +25,7 @@ class _Standardised(Transform):
     from_data: bool
     spans_polynomials = True
 
-    def __call__(self, x: Operand) -> Operand:  # type: ignore[override]
+    def __call__(self, x: Operand) -> Operand:
         if len(_rows_of(x)) != len(self.center):
             raise GlmliteError(f"the fit had {len(self.center)} columns here.")
         return elementwise(lambda values: ((values - self.center) / self.scale).reshape(values.shape), x)
@@ -108,19 +109,23 @@ class _Polynomials(Transform):
     from_data: bool
     spans_polynomials = True
 
-    def __call__(self, x: Operand, *others: Operand) -> Columns:  # type: ignore[override]
+    def __call__(self, x: Operand, *others: Operand) -> Columns:
         variables = _variables(x, others)[: self.n_variables]
         if len(variables) < self.n_variables or len(set(map(len, variables))) > 1:
             raise GlmliteError("the variables must have the same length.")
         if self.recurrences:
             bases = [recurrence(values) for recurrence, values in zip(self.recurrences, variables, strict=True)]
         else:
-            bases = [np.cumprod(np.broadcast_to(values, (self.degree, len(values))), axis=0) for values in variables]
+            bases = [_powers(values, self.degree) for values in variables]
         if len(bases) == 1:
             return Columns.numbered(bases[0])
         exponents = list(_exponents(len(bases), self.degree))[1:]
         products = [np.prod([b[k - 1] for b, k in zip(bases, each, strict=True) if k], axis=0) for each in exponents]
         return Columns(np.array(products), tuple(".".join(map(str, each)) for each in exponents))
+
+
+def _powers(x: Floats, degree: int) -> Floats:
+    return np.array(list(accumulate([x] * degree, np.multiply)))
 
 
 def _variables(x: Operand, others: tuple[Operand, ...]) -> list[Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,7 +64,7 @@ class _Levels(Transform):
     result: Factor
     from_data: bool = True  # if so, another value is an error; if the user listed the levels, it is missing
 
-    def __call__(self, x: Operand) -> Factor:  # type: ignore[override]
+    def __call__(self, x: Operand) -> Factor:
         given = x if isinstance(x, Factor) else as_factor(x)
         if None in self.source.labels:
             given = _with_missing_level(given)
@@ -199,7 +200,7 @@ class _Intervals(Transform):
     result: Factor | None  # each interval's level, or None for its number
     from_data: bool
 
-    def __call__(self, x: Floats) -> Operand:  # type: ignore[override]
+    def __call__(self, x: Floats) -> Operand:
         n = len(self.breaks) - 1
         codes = np.searchsorted(self.breaks, x, "left" if self.right else "right") - 1
         if self.include_lowest:
@@ -230,7 +231,7 @@ def _interval_names(breaks: Sequence[float], digits: int, right: bool, include_l
             break
     else:
         return [f"Range_{i}" for i in range(1, len(breaks))]
-    names = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in zip(ends, ends[1:], strict=False)]
+    names = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
     if include_lowest:
         outer = 0 if right else -1
         names[outer] = f"[{names[outer][1:-1]}]"
@@ -284,6 +285,9 @@ def with_contrast(
     else:
         given = contr if isinstance(contr, Columns) else Columns(numbers(contr)[None], ("",))
         contrast = replace(Contrast.of(given.values.T), suffixes=given.names if any(given.names) else ())
+    # Given a function and not a name, R numbers the levels.
+    if base is not None or (contr is not None and is_kind(contr, "factor")):
+        contrast = replace(contrast, by_number=True)
     if base is not None:
         if contrast.name != "contr.treatment":
             raise GlmliteError("only contr.treatment has a base.")

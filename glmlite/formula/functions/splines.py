@@ -29,7 +29,7 @@ class _Spline(Transform):
     from_data: bool
     trusted: tuple[float, float] = (-np.inf, np.inf)
 
-    def __call__(self, x: Floats) -> Columns:  # type: ignore[override]
+    def __call__(self, x: Floats) -> Columns:
         if ((x < self.trusted[0]) | (x > self.trusted[1])).any():
             warn("Some values lie beyond the boundary knots of bs(), where its polynomials are unreliable.")
         width = self.coefficients.shape[1]
@@ -123,7 +123,9 @@ def ns(
     cubics = _taylor(basis, edges[:-1], 3)[:, 0 if intercept else 1 :]
     first, last = cubics[:, :, 0], _shifted(cubics[:, :, -1], high - edges[-2])
     # The natural splines are those with no curvature at either boundary, beyond which they go on straight.
-    natural = np.linalg.qr(np.column_stack([first[1], last[1]]), mode="complete").Q[:, 2:]
+    curvature = np.column_stack([first[1], last[1]])
+    curvature[:-3, 1] = 0.0  # exactly, because the signs of rounding errors would pick another basis than R's
+    natural = np.linalg.qr(curvature, mode="complete").Q[:, 2:]
     straight = np.array([0.0, 0.0, 1.0, 1.0])[:, None]
     pieces = np.dstack([first * straight, cubics, last * straight])
     return _Spline(edges, np.append(low, edges), natural.T @ pieces, boundary_knots is None or n_inner > 0)
@@ -131,7 +133,8 @@ def ns(
 
 def _shifted(cubic: Floats, by: float) -> Floats:
     """A cubic's coefficients about an origin further on."""
-    return np.array([[1, 0, 0, 0], [3 * by, 1, 0, 0], [3 * by**2, 2 * by, 1, 0], [by**3, by**2, by, 1]]) @ cubic
+    shift: Floats = np.array([[1, 0, 0, 0], [3 * by, 1, 0, 0], [3 * by**2, 2 * by, 1, 0], [by**3, by**2, by, 1]])
+    return shift @ cubic
 
 
 def _inner_knots(df: int | None, fewest: int, knots: Floats | None) -> int:

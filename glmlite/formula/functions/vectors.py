@@ -106,8 +106,7 @@ def colon(start: Operand, stop: Operand, max_length: int) -> Operand:
     """`1:5`, or the cells of two factors."""
     if isinstance(start, Factor) and isinstance(stop, Factor) and "logical" not in (start.kind, stop.kind):
         check_length(len(start.levels) * len(stop.levels), max_length)
-        start, stop = recycled(start, stop)
-        return cross([start, stop], ":", first_fastest=False)  # type: ignore[list-item]
+        return cross(recycled(start, stop), ":", first_fastest=False)
     if len(start) != 1 or len(stop) != 1:
         raise GlmliteError("inside a function, a:b counts from one number to another. A product is written a * b.")
     return seq(numbers(start)[0], numbers(stop)[0], max_length=max_length)
