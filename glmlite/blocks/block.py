@@ -114,12 +114,8 @@ def select_columns(blocks: Blocks[Block], columns: Ints) -> Blocks[Block]:
     """The same rows with only some of the design's columns, given in increasing order."""
     if len(columns) == blocks.layout.n_columns:
         return blocks
-    layout, dense, parts = blocks.layout.select(columns)
-
-    def narrow(block: Block) -> Block:
-        return replace(block, x=Matrix(layout, block.x.dense[dense], tuple(block.x.coded[i] for i in parts)))
-
-    return blocks.derive(narrow, layout)
+    selection = blocks.layout.select(columns)
+    return blocks.derive(lambda block: replace(block, x=block.x.select(*selection)), selection[0])
 
 
 def combine_columns(blocks: Blocks[Block], basis: Floats) -> Blocks[Block]:

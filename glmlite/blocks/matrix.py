@@ -140,6 +140,10 @@ class Matrix:
             return Matrix(self.layout, self.dense[:, rows], parts)
         return Matrix(self.layout, self.dense.take(np.arange(self.n_rows)[rows], axis=1), parts)
 
+    def select(self, layout: Layout, dense: Ints, parts: list[int]) -> Matrix:
+        """Some of the columns, as `Layout.select` describes them."""
+        return Matrix(layout, self.dense[dense], tuple(self.coded[i] for i in parts))
+
     def scaled(self, multipliers: Floats) -> Matrix:
         """Each row times its multiplier."""
         parts = tuple(Coded(part.codes, part.times(multipliers)) for part in self.coded)

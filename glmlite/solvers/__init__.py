@@ -1,0 +1,1 @@
+"""Blocks of numbers in, estimates out. Nothing here knows a column's name."""
