@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Ints
+from glmlite.arrays import Floats, Ints
 from glmlite.design.design import Design, read_offset, template_of
 from glmlite.design.expansion import Shape, expand
 from glmlite.design.frame import ModelFrame, on_rows
+from glmlite.design.identifiers import refuse_identifiers
 from glmlite.design.messy import check_factor, check_labels
 from glmlite.design.options import FrameOptions
-from glmlite.design.rows import Reading
+from glmlite.design.rows import Reading, Selection
 from glmlite.design.table import Table
 from glmlite.errors import GlmliteError, did_you_mean, warn
 from glmlite.formula import Columns, Expr, Factor, Formula, Terms, Value, parse_expression, parse_formula
@@ -58,21 +59,13 @@ def build_frame(
     terms = parse_formula(formula).terms(table.names)
     if not table.n_rows:
         raise GlmliteError("The data has no rows.")
+    if max_columns and options.subset is None:
+        refuse_identifiers(terms, table, max_columns)
     reading = Reading(table, Scope(table, options.env or {}, memory or Memory()))
-    response = reading.variable(terms.response) if terms.response else None
-    variables = [reading.variable(variable) for variable in terms.variables]
-    weights = None if options.weights is None else reading.per_row("weights", options.weights)
-    offset = read_offset(reading, terms, options.offset)
-    reading.choose(options.subset)
-    selection = reading.selection()
+    response, variables, weights, offset, selection = read_model(reading, terms, options)
     rows = selection.rows
-    if options.na_action == "fail":
-        reading.refuse_gaps()
     if rows is not None and not len(rows):
-        refuse_empty(reading)
-    reading.refuse_infinities(rows)
-    reading.refuse_negative(weights, rows)
-
+        refuse_empty(reading.gap_counts(), reading.n_chosen)
     if terms.response:
         _check_text(terms.response, table)
     if isinstance(response, Factor):
@@ -111,13 +104,34 @@ def build_frame(
     )
 
 
-def refuse_empty(reading: Reading) -> NoReturn:
-    counts = {label: np.count_nonzero(on_rows(missing, reading.chosen)) for label, missing in reading.gaps.items()}
-    n_chosen = reading.table.n_rows if reading.chosen is None else len(reading.chosen)
-    worst = sorted((label for label in counts if counts[label]), key=counts.__getitem__, reverse=True)[:3]
-    if not worst:
+class Model(NamedTuple):
+    """A model's values on all of a table's rows, and the rows to use."""
+
+    response: Value | None
+    variables: list[Value]
+    weights: Floats | None
+    offset: Floats | None
+    selection: Selection
+
+
+def read_model(reading: Reading, terms: Terms, options: FrameOptions) -> Model:
+    response = reading.variable(terms.response) if terms.response else None
+    variables = [reading.variable(variable) for variable in terms.variables]
+    weights = None if options.weights is None else reading.per_row("weights", options.weights)
+    offset = read_offset(reading, terms, options.offset)
+    reading.choose(options.subset)
+    selection = reading.selection()
+    if options.na_action == "fail":
+        reading.refuse_gaps()
+    reading.refuse_infinities(selection.rows)
+    reading.refuse_negative(weights, selection.rows)
+    return Model(response, variables, weights, offset, selection)
+
+
+def refuse_empty(gaps: Counter[str], n_chosen: int) -> NoReturn:
+    if not gaps:
         raise GlmliteError("subset selects no rows.")
-    listed = ", ".join(f"{label} is missing in {counts[label]:,}" for label in worst)
+    listed = ", ".join(f"{label} is missing in {count:,}" for label, count in gaps.most_common(3))
     raise GlmliteError(f"No row is complete: of {n_chosen:,} rows, {listed}. Leave it out of the model, or fill it in.")
 
 

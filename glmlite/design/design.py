@@ -13,14 +13,13 @@ from glmlite.arrays import Floats, Ints
 from glmlite.blocks.layout import Layout
 from glmlite.design.expansion import Expansion, Shape
 from glmlite.design.frame import ModelFrame, on_rows
-from glmlite.design.rows import Reading
+from glmlite.design.rows import Reading, parse_keyword
 from glmlite.design.table import Table
 from glmlite.errors import GlmliteError
-from glmlite.formula import Columns, Expr, Factor, Terms, Value, as_factor, parse_expression
+from glmlite.formula import Columns, Expr, Factor, Terms, Value, as_factor
 from glmlite.formula.evaluate import Memory, Scope
 from glmlite.formula.functions.factors import in_levels_of
 from glmlite.formula.learning import depends_on_rows, spans_fixed_space
-from glmlite.formula.syntax import Name
 from glmlite.formula.values import as_logical, is_kind, is_missing, numbers, sample, take
 
 # A variable's type, as a value of that type without rows.
@@ -68,7 +67,7 @@ class Design:
     def learns(self) -> bool:
         """Whether other rows would give the model another span, response, offset or weights."""
         terms = self.terms
-        keywords = [self._parsed(text) for text in (self.weights, self.offset) if text]
+        keywords = [parse_keyword(text, self.memory.columns) for text in (self.weights, self.offset) if text]
         if any(depends_on_rows(expr, self.memory) for expr in (terms.response, *terms.offsets, *keywords) if expr):
             return True
         present = set(map(frozenset, ((), *terms.terms) if terms.intercept else terms.terms))
@@ -79,9 +78,6 @@ class Design:
                     return True
         return False
 
-    def _parsed(self, text: str) -> Expr:
-        return Name(text) if text in self.memory.columns else parse_expression(text)
-
     def apply(self, table: Table, *, observed: bool = False) -> ModelFrame:
         """The frame of new rows, with their response and weights if they are `observed`."""
         if self.offset_was_array:
@@ -90,12 +86,9 @@ class Design:
                 ' Refit with an expression, such as offset="log(exposure)".'
             )
         reading = Reading(table, Scope(table, {}, self.memory))
-        weighted = (
-            observed
-            and self.weights
-            and all(name in table or name in self.memory.constants for name in self._parsed(self.weights).names)
-        )
-        return self.read(reading, self.terms.in_use, observed, self.weights if weighted else None, pad=True)
+        needed = parse_keyword(self.weights, self.memory.columns).names if self.weights else ()
+        has_weights = observed and all(name in table or name in self.memory.constants for name in needed)
+        return self.read(reading, self.terms.in_use, observed, self.weights if has_weights else None, pad=True)
 
     def read(
         self, reading: Reading, wanted: Iterable[int], observed: bool, weights: str | None, pad: bool

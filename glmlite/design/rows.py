@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -52,7 +54,7 @@ class Reading:
     def _parsed(self, given: str | Expr) -> Expr:
         if isinstance(given, Expr):
             return given
-        return Name(given) if given in self.table or given in self.scope.memory.columns else parse_expression(given)
+        return parse_keyword(given, self.table if given in self.table else self.scope.memory.columns)
 
     def _numbers(self, label: str, expr: Expr | None, value: Any = None) -> Floats:
         value = value if expr is None else self.scope.evaluate(expr)
@@ -114,9 +116,19 @@ class Reading:
             np.flatnonzero(complete) if self.chosen is None else self.chosen[complete], self.chosen, complete
         )
 
+    @property
+    def n_chosen(self) -> int:
+        return self.table.n_rows if self.chosen is None else len(self.chosen)
+
+    def gap_counts(self) -> Counter[str]:
+        """How many of the chosen rows lack each variable."""
+        chosen = slice(None) if self.chosen is None else self.chosen
+        return +Counter({label: int(np.count_nonzero(missing[chosen])) for label, missing in self.gaps.items()})
+
     def refuse_gaps(self) -> None:
         for label, missing in self.gaps.items():
-            if (row := first_row(missing if self._undecided is None else missing & ~self._undecided, self.chosen)) >= 0:
+            decided = missing if self._undecided is None else missing & ~self._undecided
+            if (row := first_row(decided, self.chosen)) >= 0:
                 raise GlmliteError(
                     f'{label} is missing in {self.table.describe_row(row)}, and na_action is "fail".'
                     ' Fill it in, or drop such rows with na_action="omit".'
@@ -142,6 +154,11 @@ class Reading:
         if weights is not None and (row := first_row(weights < 0, rows)) >= 0:
             where = self.table.describe_row(row)
             raise GlmliteError(f"weights cannot be negative, but {where} has the weight {as_character(weights[row])}.")
+
+
+def parse_keyword(text: str, columns: Container[str]) -> Expr:
+    """The expression in `weights`, `offset` or `subset`, where a column's whole name needs no backticks."""
+    return Name(text) if text in columns else parse_expression(text)
 
 
 def first_row(mask: Bools, rows: Ints | None) -> int:

@@ -28,6 +28,7 @@ class Table:
         self._source = source.columns
         self._keys = dict(zip(self.names, source.keys, strict=True))
         self._positions: Ints | None = None  # of this table's rows in the source
+        self._step = 1  # between the source's rows
         self._values: dict[str, Operand] = {}
         self._replaced: frozenset[str] = frozenset()
         self.left_out: frozenset[str] = frozenset()
@@ -43,7 +44,7 @@ class Table:
             self._index = pd.RangeIndex(self.n_rows)
         return self._index
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._keys
 
     def column(self, name: str) -> Value:
@@ -54,11 +55,15 @@ class Table:
         if name not in self._values:
             self._check_name(name)
             try:
-                value = to_value(self._source[self._keys[name]])
+                value = to_value(self._raw(name))
             except GlmliteError as error:
                 raise GlmliteError(f"The column {name!r} cannot be used: {error}") from None
             self._values[name] = value if self._positions is None else take(value, self._positions)
         return self._values[name]
+
+    def _raw(self, name: str) -> Any:
+        column = self._source[self._keys[name]]
+        return column if self._step == 1 else getattr(column, "iloc", column)[:: self._step]
 
     def _check_name(self, name: str) -> None:
         if name in self.left_out:
@@ -83,6 +88,13 @@ class Table:
         table._index = self.index[positions]
         table._positions = positions if self._positions is None else self._positions[positions]
         table._values = {name: take(value, positions) for name, value in self._values.items()}
+        return table
+
+    def every(self, step: int) -> Table:
+        """Evenly spaced rows, to be read without converting the others."""
+        table = self.take(np.arange(0, self.n_rows, step))
+        if self._positions is None:
+            table._positions, table._step = None, step
         return table
 
     def keep(self, names: Iterable[str]) -> Table:
@@ -120,6 +132,6 @@ class Table:
         try:
             value = self.read(name)
         except GlmliteError:  # a column of lists is no use to a model, but belongs in the table
-            objects = np.fromiter(self._source[self._keys[name]], object)
+            objects = np.fromiter(self._raw(name), object)
             return objects if self._positions is None else objects[self._positions]
         return list(to_pandas(value)) if isinstance(value, Columns) else to_pandas(value)

@@ -148,7 +148,7 @@ def _from_nullable(values: Floats, kind: str) -> Operand:
 
 
 def _from_categories(codes: Ints, categories: list[Any], ordered: bool) -> Factor:
-    levels = tuple(map(_spell, categories))
+    levels = tuple(categories if set(map(type, categories)) == {str} else map(_spell, categories))
     if len(set(levels)) < len(levels):
         merged = {level: i for i, level in enumerate(dict.fromkeys(levels))}
         return _from_categories(recode(codes, map(merged.__getitem__, levels)), list(merged), ordered)

@@ -101,11 +101,11 @@ class Scope:
                 return _constant(expr)
             if isinstance(expr, Call):
                 return self._call(expr)
+            if isinstance(expr, Index):
+                return self._index(expr)
             value = self._value(expr.operands[0])
             if isinstance(expr, Unary):
                 return UNARY[expr.operator](value)
-            if isinstance(expr, Index):
-                return subscript(value, *(None if i == EMPTY else self._value(i) for i in expr.operands[1:]))
             for operator, operand in expr.steps() if isinstance(expr, Chain) else ():
                 right = self._value(operand)
                 value = colon(value, right, self.max_length) if operator == ":" else BINARY[operator](value, right)
@@ -113,6 +113,15 @@ class Scope:
             raise
         except GlmliteError as error:
             raise _LocatedError(f"In {expr}: {error}") from None
+        return value
+
+    def _index(self, expr: Index) -> Operand:
+        if expr in self.memory.summaries:
+            return self.memory.summaries[expr]
+        subject, *subscripts = expr.operands
+        value = subscript(self._value(subject), *[None if i == EMPTY else self._value(i) for i in subscripts])
+        if expr.picks_rows and any(name in self.memory.columns for name in subject.names):
+            self.memory.summaries[expr] = value
         return value
 
     def _look_up(self, name: str) -> Operand:

@@ -120,7 +120,7 @@ def _scale(x: Operand, y: Operand, labels: list[str]) -> list[str]:
             return list(side.levels)
     if is_kind(x, "factor") or is_kind(y, "factor"):
         raise GlmliteError("a factor's levels have no order. Use ordered(), or %in% with the levels that you mean.")
-    if not (is_kind(x, "text") and is_kind(y, "text")):
+    if not all(is_kind(side, "text") or is_missing(side).all() for side in (x, y)):
         numbers(x if is_kind(x, "text") else y)  # refuses the text, and quotes it
     return sorted(labels, key=collation_key)
 

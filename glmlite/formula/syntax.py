@@ -161,6 +161,7 @@ class Index(Expr):
 
     def __init__(self, subject: Expr, *subscripts: Expr) -> None:
         super().__init__(f"{subject}[{', '.join(map(str, subscripts))}]", [subject, *subscripts])
+        self.picks_rows = bool(subscripts and subscripts[0].text)
 
 
 DOT = Name(".")

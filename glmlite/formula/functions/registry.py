@@ -111,7 +111,7 @@ class Function:
 
     def _named(self, keyword: str) -> Parameter | None:
         known = {_r_name(parameter.name): parameter for parameter in (*self.leading, *self.trailing)}
-        wanted = keyword.lower()
+        wanted = _r_name(keyword.lower())
         found = [wanted] if wanted in known else [name for name in known if name.startswith(wanted)]
         if "arguments" in self.supplied and wanted not in known:
             return None
