@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 def is_partitioned(data: object) -> bool:
     """Whether `data` is a Dask DataFrame."""
-    return isinstance(data, PartitionedTable) or (hasattr(type(data), "npartitions") and hasattr(type(data), "columns"))
+    return isinstance(data, PartitionedTable) or (hasattr(type(data), "npartitions") and getattr(data, "ndim", 0) == 2)
 
 
 @dataclass(frozen=True, eq=False)

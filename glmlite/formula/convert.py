@@ -220,10 +220,8 @@ def _from_other_library(raw: Any) -> Operand:
     """A Polars or Arrow column."""
     import narwhals as nw
 
-    if hasattr(raw, "to_pylist") and not hasattr(raw, "chunks"):
-        import pyarrow
-
-        raw = pyarrow.chunked_array([raw])
+    if hasattr(raw, "to_pylist"):
+        raw = _in_common_arrow_type(raw)
     series = nw.from_native(raw, series_only=True, pass_through=True)
     if not isinstance(series, nw.Series):
         raise GlmliteError(f"a {type(raw).__name__} is not a column of numbers or labels.")
@@ -243,6 +241,14 @@ def _from_other_library(raw: Any) -> Operand:
     return _from_numpy(series.to_numpy())
 
 
+def _in_common_arrow_type(array: Any) -> Any:
+    import pyarrow
+
+    chunks = pyarrow.chunked_array([array]) if isinstance(array, pyarrow.Array) else array
+    common = {"date64[ms]": "date32", "string_view": "large_string", "halffloat": "float64"}
+    return chunks.cast(common[name]) if (name := str(getattr(chunks, "type", ""))) in common else chunks
+
+
 def _polars_codes(enum: Any) -> Ints:
     codes: Ints = enum.to_physical().cast(int).fill_null(-1).to_numpy()
     return codes
@@ -257,13 +263,8 @@ def _from_polars_text(series: Any) -> Factor:
 
 def _from_arrow_text(series: Any) -> Factor:
     """A dictionary that says it is ordered is an ordered factor; any other sorts as text."""
-    import pyarrow
-
-    chunks = series.to_native()
-    if pyarrow.types.is_string_view(chunks.type):
-        chunks = chunks.cast(pyarrow.large_string())
-    encoded = chunks.dictionary_encode().combine_chunks()
-    codes = encoded.indices.cast(pyarrow.int32()).fill_null(-1).to_numpy()
+    encoded = series.to_native().dictionary_encode().combine_chunks()
+    codes = encoded.indices.cast("int32").fill_null(-1).to_numpy()
     distinct = encoded.dictionary.to_pylist()
     if encoded.type.ordered or not all(isinstance(label, str) for label in distinct):
         return _from_categories(codes, distinct, encoded.type.ordered)
