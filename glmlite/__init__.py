@@ -1,1 +1,42 @@
-"""R's ``glm`` for Python."""
+"""R's `glm` for Python: R's numbers, R's names and R's printed summary."""
+
+from glmlite import datasets
+from glmlite.design import model_matrix
+from glmlite.errors import GlmliteError, GlmliteWarning
+from glmlite.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    negative_binomial,
+    poisson,
+    power,
+    quasi,
+    quasibinomial,
+    quasipoisson,
+    tweedie,
+)
+from glmlite.fitting import glm, glm_nb, lm, multinom, polr
+
+__all__ = [
+    "Gamma",
+    "GlmliteError",
+    "GlmliteWarning",
+    "binomial",
+    "datasets",
+    "gaussian",
+    "glm",
+    "glm_nb",
+    "inverse_gaussian",
+    "lm",
+    "model_matrix",
+    "multinom",
+    "negative_binomial",
+    "poisson",
+    "polr",
+    "power",
+    "quasi",
+    "quasibinomial",
+    "quasipoisson",
+    "tweedie",
+]

@@ -126,7 +126,9 @@ def find_family(family: FamilyLike) -> Family:
     if name in BY_NAME:
         return BY_NAME[name]()
     if "(" in name:
-        raise GlmliteError(f'A family with arguments is written without quotes, as family=binomial("probit"): {name!r}.')
+        raise GlmliteError(
+            f'A family with arguments is written without quotes, as family=binomial("probit"): {name!r}.'
+        )
     hint = did_you_mean(name, [*BY_NAME, *NEED_A_PARAMETER]) or f" The families are {', '.join(BY_NAME)}."
     raise GlmliteError(f"There is no family {name!r}.{hint}")
 

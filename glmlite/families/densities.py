@@ -1,17 +1,20 @@
 """Log-likelihoods, as R's `logLik` counts them.
 
-Each is a sum over rows that does not depend on the fit, and a function of that sum and the deviance.
+Each is a function of the deviance and of one sum over the rows, so nested models need no pass of their own.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from scipy.special import entr, gammaln, xlogy
 
 from glmlite.arrays import Floats
+
+Means: TypeAlias = Callable[[], Floats]
 
 
 class Density(Protocol):
@@ -19,7 +22,7 @@ class Density(Protocol):
     def extra_parameters(self) -> int:
         """How many are estimated besides the coefficients."""
 
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
         """The sum, over some rows of positive weight, that `loglik` needs."""
 
     def loglik(self, deviance: float, constant: float, n_rows: int, total_weight: float) -> float: ...
@@ -36,16 +39,23 @@ class _Counts:
 
 @dataclass(frozen=True)
 class BinomialDensity(_Counts):
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
+        trials = weights if trials is None else trials
+        whole, successes = np.rint(trials), np.rint(trials * y)
         mixed = (y > 0) & (y < 1)
-        y, weights, trials = y[mixed], weights[mixed], (weights if trials is None else trials)[mixed]
-        ways = gammaln(trials + 1) - gammaln(trials * y + 1) - gammaln(trials * (1 - y) + 1)
-        return float(weights @ (ways / trials - entr(y) - entr(1 - y)))
+        n, k = whole[mixed], successes[mixed]
+        ways = (gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)) / trials[mixed]
+        total = weights[mixed] @ (ways - entr(y[mixed]) - entr(1 - y[mixed]))
+        extra_successes, extra_trials = successes - trials * y, whole - trials
+        if (np.abs(extra_successes) + np.abs(extra_trials)).max(initial=0) > 1e-9:  # R rounds the counts
+            mu = means()
+            total += weights / trials @ (xlogy(extra_successes, mu) + xlogy(extra_trials - extra_successes, 1 - mu))
+        return float(total)
 
 
 @dataclass(frozen=True)
 class PoissonDensity(_Counts):
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
         if np.abs(y - np.rint(y)).max(initial=0) > 1e-7 * y.max(initial=1):
             return -np.inf  # no Poisson count has a fraction
         return float(weights @ (xlogy(y, y) - y - gammaln(y + 1)))
@@ -55,7 +65,7 @@ class PoissonDensity(_Counts):
 class NegativeBinomialDensity(_Counts):
     theta: float
 
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
         theta = self.theta
         ways = gammaln(theta + y) - gammaln(theta) - gammaln(y + 1)
         return float(weights @ (ways + xlogy(y, y / (y + theta)) - theta * np.log1p(y / theta)))
@@ -65,7 +75,7 @@ class NegativeBinomialDensity(_Counts):
 class NormalDensity:
     extra_parameters = 1
 
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
         return float(np.log(weights).sum())
 
     def loglik(self, deviance: float, constant: float, n_rows: int, total_weight: float) -> float:
@@ -75,7 +85,7 @@ class NormalDensity:
 class _Positive:
     extra_parameters = 1
 
-    def constant(self, y: Floats, weights: Floats, trials: Floats | None) -> float:
+    def constant(self, y: Floats, weights: Floats, trials: Floats | None, means: Means) -> float:
         return float(weights @ np.log(y))
 
 

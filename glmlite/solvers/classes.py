@@ -58,7 +58,15 @@ def solve_classes(
     values = summit.point if lifted is None else summit.point @ lifted
     coordinates = lifted if direction is None else basis
     return Estimate(
-        values, abs(summit.deviance), summit.iterations, summit.converged, columns, factor, coordinates, values, direction
+        values,
+        abs(summit.deviance),
+        summit.iterations,
+        summit.converged,
+        columns,
+        factor,
+        coordinates,
+        values,
+        direction,
     )
 
 

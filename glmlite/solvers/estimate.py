@@ -41,6 +41,7 @@ class Estimate:
     weighted_at: Floats | None = None  # where the information was taken; None is at the starting means
     direction: Floats | None = None
     path: tuple[Iterate, ...] = ()  # Fisher scoring's start and iterates, if they led here
+    provisional: bool = False  # nothing is known yet of aliasing, separation or the information
 
     @cached_property
     def root(self) -> Floats:

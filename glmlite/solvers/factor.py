@@ -26,7 +26,9 @@ class HasRows(Protocol):
 
 
 T = TypeVar("T", bound=HasRows)
-Weighing: TypeAlias = Callable[[T], tuple[Floats | None, Floats | None]]  # a block's weights w, and w times its response
+Weighing: TypeAlias = Callable[
+    [T], tuple[Floats | None, Floats | None]
+]  # a block's weights w, and w times its response
 
 
 @dataclass(frozen=True, eq=False)

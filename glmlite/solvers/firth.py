@@ -52,7 +52,9 @@ def solve_firth(blocks: Blocks[Block], family: Family, control: Control, start: 
             # Halve while the step overshoots: far out, where the weights vanish, the way back is very long.
             trials = (measure(here.values + here.step / 2**k) for k in range(40))
             limit = -0.5 * here.distance**2
-            there = next((t for t in trials if t and t.score @ here.step > limit and t.distance < 4 * here.distance), None)
+            there = next(
+                (t for t in trials if t and t.score @ here.step > limit and t.distance < 4 * here.distance), None
+            )
         here = there
     raise GlmliteError(
         f"Firth's method finds no estimates inside the valid means of the {family.name} family with the "

@@ -1,7 +1,6 @@
 """L-BFGS on centred and scaled columns, for designs too wide for a p × p matrix."""
 
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +8,13 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks, computing
 from glmlite.errors import GlmliteError
 from glmlite.families import Family
-from glmlite.solvers.estimate import Control
+from glmlite.solvers.estimate import Control, Estimate
+from glmlite.solvers.factor import Factor
 from glmlite.solvers.rescue import central_mean
 from glmlite.solvers.scoring import visit
 
 EPSILON, MAXIT = 1e-8, 10_000  # a step is negligible under this share of the scaled coefficients
 MEMORY = 30
-
-
-class Ascent(NamedTuple):
-    """Where the gradient led. Nothing is known yet of aliasing, separation or standard errors."""
-
-    values: Floats
-    deviance: float
-    iterations: int
-    converged: bool
 
 
 class _Scaling:
@@ -55,7 +46,7 @@ class _Scaling:
 @computing()
 def gradient_ascent(
     blocks: Blocks[Block], family: Family, control: Control, start: Floats | None, *, intercept: bool
-) -> Ascent:
+) -> Estimate:
     """If there is an `intercept`, it is the first column."""
     scaling = _Scaling(blocks, intercept)
     values = np.zeros(blocks.layout.n_columns) if start is None else start
@@ -74,7 +65,7 @@ def gradient_ascent(
         calm = calm + 1 if scaling.size(step) <= (control.epsilon or EPSILON) * scaling.size(values) else 0
         slope = float(step @ here.score)
         if calm == 2 or slope <= 1e-24 * here.deviance:
-            return Ascent(values + step, here.deviance, iteration, True)
+            return _provisional(values + step, here.deviance, iteration, True)
         for length in 0.5 ** np.arange(50):
             there = visit(blocks, family, values + length * step, gram=False)
             # Near the top, rounding hides the gain in the deviance, but the slope still shows it.
@@ -82,7 +73,7 @@ def gradient_ascent(
             if level or there.deviance < here.deviance - 1e-4 * length * slope:
                 break
         else:
-            return Ascent(values, here.deviance, iteration, calm > 0)
+            return _provisional(values, here.deviance, iteration, calm > 0)
         step, change = length * step, here.score - there.score
         if step @ change > 0:
             pairs.append((step, change))
@@ -90,7 +81,7 @@ def gradient_ascent(
         values, here = values + step, there
         if here.deviance < floor and not family.is_linear:  # an exact fit, perhaps by separation
             break
-    return Ascent(values, here.deviance, iteration, False)
+    return _provisional(values, here.deviance, iteration, False)
 
 
 def _direction(score: Floats, pairs: deque[tuple[Floats, Floats]], scaling: _Scaling, stretch: float) -> Floats:
@@ -103,3 +94,9 @@ def _direction(score: Floats, pairs: deque[tuple[Floats, Floats]], scaling: _Sca
     for (step, change), share in zip(pairs, reversed(shares), strict=True):
         direction += (share - change @ direction / (step @ change)) * step
     return direction
+
+
+def _provisional(values: Floats, deviance: float, iterations: int, converged: bool) -> Estimate:
+    p = len(values)
+    unexamined = Factor(np.arange(p), np.empty((0, 0)), np.ones(p), np.empty((0, p)))
+    return Estimate(values, deviance, iterations, converged, unexamined, unexamined, provisional=True)

@@ -115,7 +115,11 @@ class GlmLikelihood(Likelihood):
         if self.family.is_linear:
             return block.prior_weights(), block.y - eta
         local = self.family.at(block.y, eta, binary=block.binary)
-        weight = local.weight if self.family.has_constant_weights else locate(self.family, block, estimate.weighted_at).weight
+        weight = (
+            local.weight
+            if self.family.has_constant_weights
+            else locate(self.family, block, estimate.weighted_at).weight
+        )
         residuals = local.score / local.weight
         if not np.isfinite(residuals.sum()):  # a mean that has reached its response has no weight left
             reached = ~np.isfinite(residuals)

@@ -113,7 +113,9 @@ def _settle(blocks: Blocks[Block], family: Family, summit: Summit) -> Summit | N
         if not np.isfinite(last.deviance + step.sum()):
             break
         if last.drift < 1e-4:
-            return summit._replace(point=point, deviance=last.deviance) if _clear_of_edge(blocks, family, point) else None
+            return (
+                summit._replace(point=point, deviance=last.deviance) if _clear_of_edge(blocks, family, point) else None
+            )
         point = point + step
     return None
 

@@ -136,13 +136,15 @@ class _Search:
                 return np.asarray(coordinates @ self.basis)
             self.constraints = np.vstack([self.constraints, worst])
             tolerances = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
-            solved = linprog(-wish, -self.constraints, np.zeros(len(self.constraints)), bounds=(-1, 1), options=tolerances)  # type: ignore[call-overload]
+            solved = linprog(
+                -wish, -self.constraints, np.zeros(len(self.constraints)), bounds=(-1, 1), options=tolerances
+            )  # type: ignore[call-overload]
             if solved.x is None:
                 break
             if np.array_equal(solved.x, coordinates):  # what is still violated is within the solver's rounding
                 return np.asarray(coordinates @ self.basis)
             coordinates = solved.x
-        raise GlmliteError("The data are too near to separation to tell. Fit with method=\"firth\", or fewer terms.")
+        raise GlmliteError('The data are too near to separation to tell. Fit with method="firth", or fewer terms.')
 
     def _worst_rows(self, direction: Floats, count: int) -> Floats:
         """The distinct constraints that `direction` violates most."""

@@ -1,0 +1,45 @@
+"""Blocks that are read from the partitions of a Dask DataFrame on each pass, by whatever scheduler is active."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from glmlite.blocks.block import Blocks, add
+from glmlite.blocks.layout import Layout
+from glmlite.blocks.threads import computing
+
+if TYPE_CHECKING:
+    from dask.delayed import Delayed
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, eq=False)
+class PartitionedBlocks(Blocks[T]):
+    """No pass leaves state on a worker, so Dask can repeat any task that a lost worker took with it."""
+
+    layout: Layout
+    partitions: Sequence[Delayed]
+    read: Callable[[Any], Iterable[T]]  # a partition's blocks, one at a time
+
+    def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
+        import dask
+
+        read = self.read
+
+        def add_up(partition: Any) -> R:
+            with computing():
+                return reduce(combine, map(function, read(partition)))
+
+        task = dask.delayed(add_up, pure=False)
+        results: Sequence[R] = dask.compute(*map(task, self.partitions))
+        with computing():
+            return reduce(combine, results)
+
+    def derive(self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
+        read = self.read
+        return PartitionedBlocks(layout or self.layout, self.partitions, lambda part: map(function, read(part)))

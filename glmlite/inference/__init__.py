@@ -1,0 +1,1 @@
+"""What an analyst does after the fit. Each operation is a function of a fit."""
