@@ -1,6 +1,6 @@
 """R's `glm` for Python: R's numbers, R's names and R's printed summary."""
 
-from glmlite import datasets
+from glmlite import datasets, islr
 from glmlite.design import model_matrix
 from glmlite.errors import GlmliteError, GlmliteWarning
 from glmlite.families import (
@@ -17,6 +17,7 @@ from glmlite.families import (
     tweedie,
 )
 from glmlite.fitting import glm, glm_nb, lm, multinom, polr
+from glmlite.report import regression_table, summary
 
 __all__ = [
     "Gamma",
@@ -28,6 +29,7 @@ __all__ = [
     "glm",
     "glm_nb",
     "inverse_gaussian",
+    "islr",
     "lm",
     "model_matrix",
     "multinom",
@@ -38,5 +40,7 @@ __all__ = [
     "quasi",
     "quasibinomial",
     "quasipoisson",
+    "regression_table",
+    "summary",
     "tweedie",
 ]

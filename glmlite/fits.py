@@ -1,5 +1,6 @@
 """The fits that users hold. Each class is a table of contents: its operations are written once, elsewhere."""
 
+from glmlite import report
 from glmlite.inference import covariance, predict, residuals
 from glmlite.models import ClassFit, Fit, GlmFit, LmFit, MultinomFit, NbFit, PolrFit
 
@@ -7,6 +8,9 @@ from glmlite.models import ClassFit, Fit, GlmFit, LmFit, MultinomFit, NbFit, Pol
 class Model(Fit):
     """What can be asked of every fit."""
 
+    __str__ = __repr__ = report.fit_text
+    _repr_html_ = report.fit_html
+    summary = report.summarise
     residuals = residuals.residuals
     vcov = covariance.vcov
 
