@@ -116,10 +116,11 @@ class Model(NamedTuple):
 
 def read_model(reading: Reading, terms: Terms, options: FrameOptions) -> Model:
     response = reading.variable(terms.response) if terms.response else None
-    variables = [reading.variable(variable) for variable in terms.variables]
+    variables = reading.variables(terms)
     weights = None if options.weights is None else reading.per_row("weights", options.weights)
     offset = read_offset(reading, terms, options.offset)
     reading.choose(options.subset)
+    reading.note_removed(terms)
     selection = reading.selection()
     if options.na_action == "fail":
         reading.refuse_gaps()

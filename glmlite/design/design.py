@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -88,14 +87,12 @@ class Design:
         reading = Reading(table, Scope(table, {}, self.memory))
         needed = parse_keyword(self.weights, self.memory.columns).names if self.weights else ()
         has_weights = observed and all(name in table or name in self.memory.constants for name in needed)
-        return self.read(reading, self.terms.in_use, observed, self.weights if has_weights else None, pad=True)
+        return self.read(reading, observed, self.weights if has_weights else None, pad=True)
 
-    def read(
-        self, reading: Reading, wanted: Iterable[int], observed: bool, weights: str | None, pad: bool
-    ) -> ModelFrame:
-        """The frame of a table's rows in this design's levels. Variables that are not `wanted` are left missing."""
+    def read(self, reading: Reading, observed: bool, weights: str | None, pad: bool) -> ModelFrame:
+        """The frame of a table's rows in this design's levels."""
         terms, table = self.terms, reading.table
-        found = {i: reading.variable(terms.variables[i]) for i in sorted(wanted)}
+        variables = reading.variables(terms)
         response = reading.variable(terms.response) if observed and terms.response else None
         weight_values = None if weights is None else reading.per_row("weights", weights)
         offset = read_offset(reading, terms, self.offset)
@@ -104,19 +101,15 @@ class Design:
         if observed:
             reading.refuse_infinities(rows)
             reading.refuse_negative(weight_values, rows)
-        variables = [found.get(i) for i in range(len(terms.variables))]
-        for i, value in enumerate(variables):
-            if value is None:
-                variables[i] = np.broadcast_to(np.nan, table.n_rows)
-            elif i in terms.in_use:
-                variables[i] = _conformed(terms.variables[i], value, self.templates[i], rows)
+        for i in terms.in_use:
+            variables[i] = _conformed(terms.variables[i], variables[i], self.templates[i], rows)
         if response is not None and terms.response and self.response is not None:
             response = _conformed(terms.response, _as_at_the_fit(response, self.response), self.response, rows)
         return ModelFrame(
             self,
             table,
             selection,
-            tuple(variables),  # type: ignore[arg-type]
+            tuple(variables),
             on_rows(response, rows),
             on_rows(weight_values, rows),
             on_rows(offset, rows),

@@ -53,7 +53,7 @@ class ModelFrame:
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
-        """Each of the terms' variables on the rows used."""
+        """Each of the terms' variables on the rows used. One that no term has is NaN."""
         return tuple(on_rows(value, self.rows) for value in self.variables)
 
     def describe_row(self, i: int) -> str:

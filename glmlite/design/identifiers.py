@@ -7,7 +7,7 @@ from glmlite.design.table import Table
 from glmlite.errors import GlmliteError
 from glmlite.formula import Expr, Factor, Terms
 from glmlite.formula.syntax import Call, Name
-from glmlite.formula.values import Columns, Operand, is_missing, numbers, take
+from glmlite.formula.values import Columns, Operand, numbers, take
 
 _GLANCE = 512  # rows
 
@@ -23,7 +23,7 @@ def refuse_identifiers(terms: Terms, table: Table, max_columns: int) -> None:
             continue
         sample = table.every(table.n_rows // (2 * max_columns))
         read = {column for expr in (terms.response, *terms.variables) if expr for column in expr.names}
-        incomplete = np.any([is_missing(sample.read(column)) for column in read if column in sample], axis=0)
+        incomplete = np.any([sample.where_missing(column) for column in read if column in sample], axis=0)
         if _n_distinct(take(sample.read(name), np.flatnonzero(~incomplete))) > max_columns + 1:
             raise GlmliteError(
                 f"The term {terms.variables[i]} alone makes more columns than the limit of {max_columns:,}:"

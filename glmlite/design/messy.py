@@ -6,6 +6,7 @@ The checks of text look only at its distinct values, so they cost nothing per ro
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -66,12 +67,20 @@ def check_labels(name: str, labels: tuple[str, ...]) -> None:
     """Refuse text in which one label is spelled in several ways."""
     spellings: dict[str, list[str]] = {}
     for label in labels:
-        spellings.setdefault(label.strip().casefold(), []).append(label)
+        spellings.setdefault(_folded(label), []).append(label)
     if twins := next((group for group in spellings.values() if len(group) > 1), None):
+        if len({twin.strip().casefold() for twin in twins}) == 1:
+            difference, cure = f"letter case or surrounding space: {sample(twins)}", ".str.strip().str.lower()"
+        else:
+            difference, cure = f"how Unicode spells them: {twins[:5]!a}", '.str.normalize("NFKC") or .replace'
         raise GlmliteError(
-            f"The column {name!r} has labels that differ only in letter case or surrounding space: {sample(twins)}."
-            f" Make them one, as with data[{name!r}].str.strip().str.lower().{_if_meant(name)}"
+            f"The column {name!r} has labels that differ only in {difference}."
+            f" Make them one, as with data[{name!r}]{cure}.{_if_meant(name)}"
         )
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).strip().strip("\0\u200b\ufeff").casefold()
 
 
 @lru_cache(maxsize=64)

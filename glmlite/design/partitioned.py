@@ -75,8 +75,8 @@ class Reader:
         table, design = Table.of(partition), self.design
         reading = Reading(table, Scope(table, {}, design.memory))
         reading.choose(self.subset)
-        every_variable = range(len(design.terms.variables))
-        return design.read(reading, every_variable, observed=True, weights=design.weights, pad=self.pads)
+        reading.note_removed(design.terms)
+        return design.read(reading, observed=True, weights=design.weights, pad=self.pads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +202,8 @@ class _Surveyor:
             raise GlmliteError(f"Partition {number} of the Dask DataFrame: {error}") from None
         rows = np.arange(table.n_rows) if model.selection.rows is None else model.selection.rows
         factors = [value for value in (model.response, *model.variables) if isinstance(value, Factor)]
-        columns = [table.read(name) for name in table.names]
+        used = [self.terms.response, *(self.terms.variables[i] for i in self.terms.in_use)]
+        columns = [table.read(name) for expr in used if expr for name in expr.names if name in table]
         witnesses = [
             rows[:1],
             *(rows[_first_of_each(on_rows(factor, model.selection.rows))] for factor in factors),

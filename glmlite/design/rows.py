@@ -15,7 +15,7 @@ from glmlite.design.options import given_values
 from glmlite.design.table import Table
 from glmlite.errors import GlmliteError
 from glmlite.formatting.numbers import as_character
-from glmlite.formula import Expr, parse_expression
+from glmlite.formula import Expr, Terms, parse_expression
 from glmlite.formula.evaluate import Scope
 from glmlite.formula.operators import subscript
 from glmlite.formula.syntax import Name
@@ -44,12 +44,33 @@ class Reading:
     def variable(self, expr: Expr) -> Value:
         return self._noted(expr.text, expr, self.scope.evaluate(expr))
 
+    def variables(self, terms: Terms) -> list[Value]:
+        """The terms' variables. One that no term has is left missing."""
+        return [
+            self.variable(expr) if i in terms.in_use else np.broadcast_to(np.nan, self.table.n_rows)
+            for i, expr in enumerate(terms.variables)
+        ]
+
+    def note_removed(self, terms: Terms) -> None:
+        """As in R, a fit drops the rows that lack a variable that the formula names only to remove it.
+
+        This comes after all other reading, since it records the columns without their types.
+        """
+        for expr in (variable for i, variable in enumerate(terms.variables) if i not in terms.in_use):
+            if isinstance(expr, Name) and expr.name in self.table:
+                self.scope.memory.columns.setdefault(expr.name, None)
+                missing = self.table.where_missing(expr.name)
+            else:
+                missing = is_missing(self._of_full_length(expr.text, self.scope.evaluate(expr)))
+            if missing.any():
+                self.gaps[expr.text] = missing
+
     def per_row(self, argument: str, given: Any) -> Floats:
         """`weights` or `offset`, from an expression or as values."""
         if isinstance(given, str | Expr):
             expr = self._parsed(given)
             return self._numbers(f"{argument} = {expr}" if isinstance(given, str) else expr.text, expr)
-        return self._numbers(argument, None, given_values(argument, given, self.table))
+        return self._numbers(f"{argument}=", None, given_values(argument, given, self.table))
 
     def _parsed(self, given: str | Expr) -> Expr:
         if isinstance(given, Expr):
@@ -65,11 +86,14 @@ class Reading:
         self._noted(label, expr, values)
         return values
 
-    def _noted(self, label: str, expr: Expr | None, operand: Operand) -> Value:
-        value = plain(operand)
+    def _of_full_length(self, label: str, value: Operand) -> Value:
         if len(value) != self.table.n_rows:
             count = f"{len(value):,} value{'' if len(value) == 1 else 's'}"
             raise GlmliteError(f"{label} has {count}, but the data has {self.table.n_rows:,} rows.")
+        return plain(value)
+
+    def _noted(self, label: str, expr: Expr | None, operand: Operand) -> Value:
+        value = self._of_full_length(label, operand)
         if isinstance(value, Factor):
             if np.minimum.reduce(value.codes, initial=0) < 0:
                 self.gaps[label] = value.codes < 0

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Ints
+from glmlite.arrays import Bools, Ints
 from glmlite.design.intake import Snapshot, snapshot
 from glmlite.design.messy import why_absent
 from glmlite.errors import GlmliteError
-from glmlite.formula.convert import to_pandas, to_value
-from glmlite.formula.values import Columns, Operand, Value, plain, take
+from glmlite.formula.convert import missing_in, to_pandas, to_value
+from glmlite.formula.values import Columns, Operand, Value, is_missing, plain, take
 
 
 class Table:
@@ -60,6 +60,13 @@ class Table:
                 raise GlmliteError(f"The column {name!r} cannot be used: {error}") from None
             self._values[name] = value if self._positions is None else take(value, self._positions)
         return self._values[name]
+
+    def where_missing(self, name: str) -> Bools:
+        if name in self._values:
+            return is_missing(self._values[name])
+        self._check_name(name)
+        missing = missing_in(self._raw(name))
+        return missing if self._positions is None else missing[self._positions]
 
     def _raw(self, name: str) -> Any:
         column = self._source[self._keys[name]]

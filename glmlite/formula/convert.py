@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints
 from glmlite.errors import GlmliteError
 from glmlite.formatting.numbers import as_character
 from glmlite.formula.values import (
@@ -46,6 +46,15 @@ def to_value(raw: Any) -> Operand:
         columns = [numbers(to_value(column)) for _, column in raw.items()]
         return Columns(np.array(columns).reshape(raw.shape[::-1]), tuple(map(str, raw.columns)))
     return _from_other_library(raw)
+
+
+def missing_in(raw: Any) -> Bools:
+    """Where a column is missing. Text is not coded, which for an identifier would take long."""
+    if isinstance(raw, pd.Series) and raw.dtype.kind in "OU":
+        return raw.isna().to_numpy()
+    if hasattr(raw, "is_null") and "string" in str(getattr(raw, "dtype", None) or raw.type).lower():
+        return np.asarray(raw.is_null())
+    return is_missing(to_value(raw))
 
 
 def to_python(value: Operand) -> Any:
@@ -95,7 +104,7 @@ def _from_numpy(array: np.ndarray[Any, Any]) -> Operand:
     if array.ndim > 1 or kind in "cV":
         raise GlmliteError(f"an array of type {array.dtype} and shape {array.shape} is neither numbers nor labels.")
     if kind == "f":
-        return array.astype(np.float64, copy=False)
+        return np.ascontiguousarray(array, np.float64)
     if kind in "iu":
         return Counted(array.astype(np.float64), "integer")
     if kind == "b":
@@ -231,12 +240,12 @@ def _from_other_library(raw: Any) -> Operand:
         if series.null_count() or dtype.is_decimal() or dtype == nw.Int128:
             return _from_nullable(series.cast(nw.Float64).to_numpy(), kind)
     elif dtype == nw.Enum:
-        return _from_categories(_polars_codes(series.to_native()), list(series.dtype.categories), False)  # type: ignore[attr-defined]
+        return _from_categories(_polars_codes(raw), raw.dtype.categories.to_list(), ordered=False)
     elif dtype in (nw.String, nw.Categorical):
-        return _from_polars_text(series.to_native()) if series.implementation.is_polars() else _from_arrow_text(series)
+        return _from_polars_text(raw) if series.implementation.is_polars() else _from_arrow_text(raw)
     elif dtype == nw.Date:
         return Counted(series.cast(nw.Int32).cast(nw.Float64).to_numpy(), "days")
-    elif dtype == nw.Datetime and series.dtype.time_zone:  # type: ignore[attr-defined]
+    elif isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     return _from_numpy(series.to_numpy())
 
@@ -255,17 +264,19 @@ def _polars_codes(enum: Any) -> Ints:
 
 
 def _from_polars_text(series: Any) -> Factor:
+    """A Categorical sorts as text, because its own order is only that in which labels were met."""
     import polars
 
     distinct = series.unique().drop_nulls().to_list()
-    return text(distinct, _polars_codes(series.cast(polars.Enum(distinct))))
+    labels = text(distinct, _polars_codes(series.cast(polars.Enum(distinct))))
+    return labels if series.dtype == polars.String else Factor(labels.codes, labels.levels)
 
 
-def _from_arrow_text(series: Any) -> Factor:
-    """A dictionary that says it is ordered is an ordered factor; any other sorts as text."""
-    encoded = series.to_native().dictionary_encode().combine_chunks()
+def _from_arrow_text(chunks: Any) -> Factor:
+    """A dictionary is a factor with its levels in their order."""
+    encoded = chunks.dictionary_encode().combine_chunks()
     codes = encoded.indices.cast("int32").fill_null(-1).to_numpy()
     distinct = encoded.dictionary.to_pylist()
-    if encoded.type.ordered or not all(isinstance(label, str) for label in distinct):
-        return _from_categories(codes, distinct, encoded.type.ordered)
+    if hasattr(chunks.type, "ordered"):
+        return _from_categories(codes, distinct, chunks.type.ordered)
     return text(distinct, codes)

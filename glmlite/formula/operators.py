@@ -153,6 +153,8 @@ def negate(x: Operand) -> Factor:
 
 def subscript(x: Operand, *subscripts: Operand | None) -> Operand:
     """`x[i]`, or `x[i, j]` of a matrix."""
+    if len(subscripts) == 2 and isinstance(x, np.ndarray):  # scale(x) is a matrix in R
+        x = Columns(x[None], ("",))
     if len(subscripts) != (2 if isinstance(x, Columns) else 1):
         raise GlmliteError("a vector is indexed as x[i], and a matrix as x[, j].")
     if isinstance(x, Columns):

@@ -25,7 +25,7 @@ pmin(x, 5, k) + pmax(m, 2, na.rm = TRUE)
 I(x - mean(x, trim = 0.1)) + I(x / sd(m, na.rm = TRUE)) + I(z / var(z)) + I(z / mad(z)) + I(x / IQR(x))
 I(x / sum(x)) + I(z / length(z)) + I(x - range(x)[2]) + I(z - weighted.mean(z, k)) + I(x / max(x, k))
 I(x - mean(x[g == "a"])) + I(z - z[1]) + c(3, 1, 2)[as.integer(o)] + I(x > quantile(x, 0.25))
-poly(x, 3)[, 2] + poly(z, 3)[, -1]
+poly(x, 3)[, 2] + poly(z, 3)[, -1] + scale(k)[, 1] + c(scale(m)) + as.vector(scale(x))
 cbind(x, z) + cbind(a = x^2, log(x)) + cbind(z^2, z^3)
 cbind(x, z):g + log(cbind(x, k))
 rowSums(cbind(x, m), na.rm = TRUE) + rowMeans(cbind(x, z))

@@ -44,6 +44,10 @@ def test_subsets(subset, labels, n_missing):
     assert_array_equal(frame.matrix().dense[1], frame.values[0])
 
 
+def test_a_subset_may_read_a_removed_factor():
+    assert frame_of("y ~ x + o - o", table(), subset="o > 'S'").n_rows == 40
+
+
 def test_weights_and_offsets_follow_the_rows():
     frame = frame_of("y ~ x + offset(w) + offset(2 * y)", weights=SMALL.w.sort_values(), offset=[1, 1, 1, None, 1])
     assert (frame.weights.tolist(), frame.offset.tolist()) == ([5, 3, 1], [8, 10, 12])
@@ -133,7 +137,7 @@ def test_warnings(formula, warning):
         ("y ~ x", {"na_action": "fail"}, "x is missing in row 2"),
         ("y ~ x", {"na_action": "drop"}, "na_action must be one of"),
         ("y ~ x", {"weights": "w - 2"}, "row 5 (index 't') has the weight -1"),
-        ("y ~ x", {"weights": [1, 2]}, "weights has 2 values"),
+        ("y ~ x", {"weights": [1, 2]}, "weights= has 2 values"),
         ("y ~ x", {"weights": "g"}, "For weights = g, numbers are needed"),
         ("y ~ x", {"offset": SMALL.w.reset_index(drop=True)}, "lacks the data's row label 'p'"),
         ("y ~ x", {"subset": "y > 9"}, "selects no rows"),

@@ -23,6 +23,7 @@ from glmlite.errors import GlmliteError, GlmliteWarning
         (["1", "2", "v"], ["repeat the header"]),
         (["Yes", "No", "yes"], ["'yes', 'Yes'", "letter case"]),
         (["Yes", "No", "Yes "], ["'Yes', 'Yes '"]),
+        (["Zoë", "Al", "Zoe\u0308"], ["Unicode", "normalize"]),
         (["2024-01-31", "2024-02-01 10:30:00"], ["to_datetime"]),
         (["31/01/2024", "1/2/24", "3 Feb 2024", "?"], ["to_datetime"]),
     ],

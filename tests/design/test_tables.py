@@ -63,7 +63,7 @@ def test_numbers_and_times(tables, expected):
 
 
 def test_text_and_logicals():
-    arrow_types = [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string())]
+    arrow_types = [pa.string(), pa.large_string()]
     for data in columns_of(["b", None, "C", "a"], ["string"], [pl.String, pl.Categorical], arrow_types):
         assert model_matrix("~ v - 1", data).idxmax(axis=1).to_dict() == {0: "vb", 2: "vC", 3: "va"}
         assert Table.of(data).column("v").levels == ("a", "b", "C")
@@ -76,6 +76,8 @@ def test_declared_levels_keep_their_order_and_types():
         "(Intercept)",
         "va",
     ]
+    assert Table.of(pa.table(table())).column("f").levels == ("lo", "hi")
+    assert len(model_matrix("~ v", pl.DataFrame({"v": pl.Series(["a", "A"], dtype=pl.Categorical)})).columns) == 2
     ordered = pd.DataFrame({"v": pd.Categorical([1, 2], [2, 1], ordered=True)})
     for data in (ordered, pa.table(ordered)):
         column = Table.of(data).column("v")
@@ -117,6 +119,12 @@ def test_take_and_replace(make):
     assert changed[["a", "g"]].to_dict("index") == {0: {"a": 1, "g": "q"}, 2: {"a": 3, "g": "q"}}
     assert [list(cell) for cell in changed["nested"]] == [[1], [3]]
     assert original.column("g").levels == ("u", "v", "w")
+
+
+@pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_removed_column_counts_only_by_its_gaps(make):
+    data = make({"x": [1, 2, 3], "id": ["a", None, "A"], "ratio": [np.inf, 1.0, 1.0]})
+    assert model_matrix("~ . - id - ratio - 1", data).to_dict() == {"x": {0: 1, 2: 3}}
 
 
 def test_single_values_rows_and_series():
