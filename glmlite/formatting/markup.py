@@ -14,9 +14,10 @@ from glmlite.formatting.layout import LINE_WIDTH, Grid, NamedVector
 
 @dataclass(frozen=True)
 class Code:
-    """Source code, which every format sets verbatim."""
+    """Source code. With a `language`, it is a program for the reader to copy."""
 
     source: str
+    language: str = ""
 
     def __str__(self) -> str:
         return self.source
@@ -74,16 +75,12 @@ class Printable(ABC):
     def _render(
         self,
         paragraph: Callable[[_Paragraph], str],
-        code: Callable[[str], str],
+        code: Callable[[Code], str],
         table: Callable[[Grid], str],
         between: str,
     ) -> str:
         return between.join(
-            code(block.source)
-            if isinstance(block, Code)
-            else table(block)
-            if isinstance(block, Grid)
-            else paragraph(block)
+            code(block) if isinstance(block, Code) else table(block) if isinstance(block, Grid) else paragraph(block)
             for block in _blocks(self.parts())
         )
 
@@ -93,7 +90,7 @@ def _blocks(parts: Sequence[Part]) -> Iterator[_Paragraph | Code | Grid]:
     for is_prose, run in groupby(parts, lambda part: isinstance(part, str)):
         if is_prose:
             prose = "\n".join(part for part in run if isinstance(part, str))
-            lines = (" ".join(line.split()) for line in prose.split("\n") if line != "---")
+            lines = (" ".join(line.split()) for line in re.split("\n| \t", prose) if line != "---")
             yield from (list(paragraph) for filled, paragraph in groupby(lines, bool) if filled)
         else:
             yield from (p.as_grid() if isinstance(p, NamedVector) else p for p in run if not isinstance(p, str))
@@ -134,8 +131,9 @@ def _html_paragraph(lines: _Paragraph) -> str:
     return f'<p style="margin:0.6em 0">{"<br>".join(html.escape(line, quote=False) for line in lines)}</p>'
 
 
-def _html_code(source: str) -> str:
-    return f'<pre style="margin:0.6em 0;white-space:pre-wrap;color:inherit">{html.escape(source, quote=False)}</pre>'
+def _html_code(code: Code) -> str:
+    source = html.escape(code.source, quote=False)
+    return f'<pre style="margin:0.6em 0;white-space:pre-wrap;color:inherit">{source}</pre>'
 
 
 def _html_table(grid: Grid) -> str:
@@ -145,7 +143,7 @@ def _html_table(grid: Grid) -> str:
         styles = (f"text-align:{align};padding:0.2em 0.7em;white-space:nowrap" for align in aligns)
         return "".join(f'<{tag} style="{style}">{cell}</{tag}>' for cell, style in zip(cells, styles, strict=True))
 
-    head = "".join(f'<tr style="border-bottom:{_RULE}">{row(cells, "th")}</tr>' for cells in rows[:1])
+    head = "".join(f'<tr style="border-bottom:{_RULE}">{row(cells, "th")}</tr>' for cells in rows[:1] if any(cells))
     body = "\n".join(f"<tr>{row(cells, 'td')}</tr>" for cells in rows[1:])
     table = f'<table style="{_TABLE_STYLE}">\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>'
     return f'<div style="overflow-x:auto">{table}</div>'
@@ -177,9 +175,9 @@ def _latex_paragraph(lines: _Paragraph) -> str:
     return "\\noindent " + " \\\\\n".join(map(escape_latex, lines))
 
 
-def _latex_code(source: str) -> str:
+def _latex_code(code: Code) -> str:
     # Not a verbatim environment, which a column's name could end.
-    lines = (escape_latex(line).replace(" ", "~") or "~" for line in source.split("\n"))
+    lines = (escape_latex(line).replace(" ", "~") or "~" for line in code.source.split("\n"))
     return "\\noindent\\texttt{" + " \\\\\n".join(lines) + "}"
 
 
@@ -197,9 +195,11 @@ def _markdown_paragraph(lines: _Paragraph) -> str:
     return "  \n".join(re.sub(starts_a_block, r"\g<0>\\", _escape_markdown(line)) for line in lines)
 
 
-def _markdown_code(source: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
-    return f"{fence}\n{source}\n{fence}"
+def _markdown_code(code: Code) -> str:
+    if not code.language:
+        return _markdown_paragraph([" ".join(code.source.split())])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code.source))])
+    return f"{fence}{code.language}\n{code.source}\n{fence}"
 
 
 def _markdown_table(grid: Grid) -> str:

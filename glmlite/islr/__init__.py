@@ -10,7 +10,6 @@ import pandas as pd
 
 from glmlite.errors import GlmliteError
 from glmlite.formatting import Code, Grid, Part, Sentences, Table
-from glmlite.formatting.table import labels_of
 from glmlite.islr.book import ENTRIES, NOT_REGRESSION, Cell, Entry
 
 __all__ = ["BookTable", "table", "tables"]
@@ -29,9 +28,11 @@ class BookTable(Table):
     def parts(self) -> Sequence[Part]:
         rows, columns = map(range, self.table.shape)
         cells = [[self._cell((row, column)) for row in rows] for column in columns]
-        grid = Grid(self.entry.columns, cells, _row_labels(self.table.index), () if self.entry.decimals else columns)
+        grid = Grid(self.entry.columns, cells, self.entry.rows, () if self.entry.decimals else columns)
+        if self.table.index.nlevels > 1:
+            grid = _in_panels(grid, self.table.index.get_level_values(0))
         notes = [Sentences(note) for note in (self.entry.note, *map(self._correction, self.entry.misprints)) if note]
-        return [self.heading, "", grid, "", *notes, *([""] if notes else []), Code(self.code)]
+        return [self.heading, "", grid, "", *notes, *([""] if notes else []), Code(self.code, "python")]
 
     def _cell(self, cell: Cell, more_decimals: int = 0) -> str:
         row, column = cell
@@ -60,7 +61,7 @@ def table(number: str) -> BookTable:
     entry = ENTRIES[number]
     values = entry.recipe()
     panels = [values.index.get_level_values(0)] if values.index.nlevels > 1 else []
-    rows = pd.MultiIndex.from_arrays([*panels, entry.rows]) if panels else pd.Index(entry.rows)
+    rows = pd.MultiIndex.from_arrays([*panels, pd.Index(entry.rows)]) if panels else pd.Index(entry.rows)
     labelled = values.set_axis(rows).set_axis(pd.Index(entry.columns), axis="columns")
     heading = f"Table {number}. {entry.data}: {entry.title}"
     return BookTable(labelled, heading, code=_as_script(entry.recipe), entry=entry)
@@ -72,13 +73,10 @@ def tables() -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index(list(ENTRIES), name="table"), ["data", "title"])
 
 
-def _row_labels(index: "pd.Index[str]") -> list[str]:
-    """A panel's name stands beside its first row only."""
-    if index.nlevels == 1:
-        return labels_of(index)
-    panels, rows = index.get_level_values(0), index.get_level_values(1)
-    repeated = panels.duplicated()
-    return [f"{' ' * len(p) if again else p}  {row}" for p, row, again in zip(panels, rows, repeated, strict=True)]
+def _in_panels(grid: Grid, panels: "pd.Index[str]") -> Grid:
+    """The grid with each panel's name beside its first row."""
+    names = ["" if again else name for name, again in zip(panels, panels.duplicated(), strict=True)]
+    return Grid(["", *grid.headers], [grid.row_labels, *grid.columns], names, left_aligned=[0])
 
 
 def _as_script(recipe: Callable[[], pd.DataFrame]) -> str:

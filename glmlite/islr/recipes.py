@@ -1,5 +1,8 @@
 """The few lines that make each table, as a student would type them. Their source is what `.code` shows."""
 
+# Each of these fits has slopes, and so an F statistic.
+# mypy: disable-error-code="union-attr"
+
 import pandas as pd
 
 from glmlite import datasets
@@ -13,7 +16,7 @@ def sales_on_tv() -> pd.DataFrame:
 
 def quality_of_sales_on_tv() -> pd.DataFrame:
     fit = lm("sales ~ TV", data=datasets.load("Advertising"))
-    return pd.DataFrame([fit.sigma, fit.r_squared, fit.fstatistic[0]])
+    return pd.DataFrame([fit.sigma, fit.r_squared, fit.fstatistic.value])
 
 
 def sales_on_radio_and_on_newspaper() -> pd.DataFrame:
@@ -33,7 +36,7 @@ def advertising_correlations() -> pd.DataFrame:
 
 def quality_of_sales_on_all_media() -> pd.DataFrame:
     fit = lm("sales ~ TV + radio + newspaper", data=datasets.load("Advertising"))
-    return pd.DataFrame([fit.sigma, fit.r_squared, fit.fstatistic[0]])
+    return pd.DataFrame([fit.sigma, fit.r_squared, fit.fstatistic.value])
 
 
 def balance_on_own() -> pd.DataFrame:

@@ -16,7 +16,7 @@ from glmlite.inference.residuals import residual_function
 from glmlite.models import Fit, GlmFit, LmFit, MultinomFit, NbFit, PolrFit
 from glmlite.report.calls import wrap_call
 from glmlite.report.frames import FrameSummary, quartiles, summarise_frame
-from glmlite.report.notes import notes_on
+from glmlite.report.notes import key_to, notes_on
 from glmlite.report.summaries import FEW_DF, GlmSummary, LmSummary, MultinomSummary, NbSummary, PolrSummary, Summary
 
 
@@ -35,6 +35,7 @@ def summarise(fit: Fit, vcov: Covariance = None) -> Summary:
         "call": wrap_call(str(fit.call)),
         "n_missing": fit.frame.n_missing,
         "notes": notes_on(fit, vcov),
+        "key": key_to(fit),
     }
     if isinstance(fit, GlmFit):
         return _summarise_linear(fit, coefficients=coefficients, **shared)

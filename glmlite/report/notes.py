@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from glmlite.inference.covariance import Covariance
-from glmlite.models import Fit, GlmFit, NbFit
+from glmlite.models import Fit, GlmFit, MultinomFit, NbFit
 
 _MOST_NAMES = 20
 
@@ -20,6 +20,21 @@ def note_on_errors(vcov: Covariance) -> list[str]:
         return []
     source = f"are robust ({vcov})" if isinstance(vcov, str) else "come from the covariance matrix that was given"
     return [f"The standard errors, and the test of each coefficient, {source}."]
+
+
+def key_to(fit: Fit) -> tuple[str, ...]:
+    """What the coefficients' names leave unsaid: the outcome that is modelled, and each factor's baseline."""
+    design, key = fit.design, []
+    if isinstance(fit, GlmFit) and isinstance(fit.success, str):
+        key.append(f"Modelled: the probability that {design.terms.response} is {fit.success}.")
+    if isinstance(fit, MultinomFit):
+        key.append(f"Modelled: the log odds of each class of {design.terms.response} against {fit.baseline}.")
+    names, baselines = set(design.names), []
+    for variable, levels in design.levels.items():
+        unnamed = [level for level in levels if variable + level not in names]
+        if len(unnamed) == 1 and design.contrasts[variable] in ("contr.treatment", "contr.SAS"):
+            baselines.append(f"{variable} is {unnamed[0]}")
+    return (*key, f"Baseline: {'; '.join(baselines)}.") if baselines else tuple(key)
 
 
 def _on_estimates(fit: Fit) -> Iterator[str]:

@@ -55,7 +55,7 @@ def _glm_parts(fit: GlmFit) -> Iterator[Part]:
 def _class_parts(fit: Fit) -> Iterator[Part]:
     if isinstance(fit, MultinomFit):
         coef = fit.coef
-        yield from _coefficients(coef.iloc[0]) if len(coef) == 1 else ["Coefficients:", matrix(coef)]
+        yield from ("Coefficients:", _vector(coef.iloc[0]) if len(coef) == 1 else matrix(coef))
         yield from deviance_and_aic(fit.deviance, fit.aic, nsmall=0)
         return
     assert isinstance(fit, PolrFit)

@@ -13,7 +13,7 @@ from glmlite.formatting.statistics import STAR_LEGEND, stars
 from glmlite.formatting.table import labels_of
 from glmlite.inference.coefficients import wald_columns
 from glmlite.inference.covariance import Covariance
-from glmlite.models import Fit, LmFit, NbFit
+from glmlite.models import Fit, GlmFit, LmFit, NbFit
 from glmlite.report.notes import note_on_errors
 
 _PER_TERM = ("estimate", "std_error", "p_value")
@@ -100,10 +100,9 @@ def _figures_of(fit: Fit, vcov: Covariance) -> dict[tuple[str, str], float]:
 
 
 def _kind(fit: Fit) -> str:
-    if fit.call.function != "glm":
+    if not isinstance(fit, GlmFit) or isinstance(fit, LmFit | NbFit):
         return fit.call.function
-    settings = fit.call.settings
-    return f"{settings['family'].name}, {settings['family'].link.name}" + ", Firth" * (settings["method"] == "firth")
+    return f"{fit.family.name}, {fit.family.link.name}" + ", Firth" * (fit.method == "firth")
 
 
 def _fixed(x: float, decimals: int) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -42,6 +42,8 @@ class Summary(Printable):
     """How many rows were left out as incomplete."""
     notes: tuple[str, ...]
     """What a reader must know that R would not print: separation, robust errors, Firth's method."""
+    key: tuple[str, ...]
+    """The outcome modelled and the baseline levels, for a reader of HTML, LaTeX or Markdown who has not the data."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -52,7 +54,10 @@ class Summary(Printable):
     def _as_in_r(self) -> Iterator[Part]: ...
 
     def parts(self) -> Sequence[Part]:
-        return with_notes(list(self._as_in_r()), self.notes)
+        return with_notes(self._as_in_r(), [*self.key, *self.notes])
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, with_notes(self._as_in_r(), self.notes)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,7 +140,7 @@ class GlmSummary(_LinearSummary):
         yield f"    Null deviance: {null}  on {df_null}  degrees of freedom"
         yield f"Residual deviance: {residual}  on {df_residual}  degrees of freedom"
         yield from missing_rows(self.n_missing)
-        yield f"AIC: {format_number(*nan_as_na([self.aic]), digits=DIGITS + 1)}"
+        yield f"AIC: {format_number(None if math.isnan(self.aic) else self.aic, DIGITS + 1)}"
         steps = "gradient" if self.method == "gradient" else "Fisher Scoring"
         yield from ("", f"Number of {steps} iterations: {self.iterations}", "")
 
@@ -199,7 +204,7 @@ class PolrSummary(Summary):
         yield from missing_rows(self.n_missing, indent="")
 
 
-def with_notes(parts: Sequence[Part], notes: Sequence[str]) -> list[Part]:
+def with_notes(parts: Iterable[Part], notes: Sequence[str]) -> list[Part]:
     """R's printout, and under it each note as a paragraph."""
     page = list(parts)
     for note in notes:

@@ -63,7 +63,8 @@ def test_sentences_wrap_only_on_a_console():
 
 
 def test_code_and_prose_cannot_start_markdown_of_their_own():
-    assert Page("# a\n1. b", Code("x ``` y")).to_markdown() == "\\# a  \n1\\. b\n\n````\nx ``` y\n````"
+    assert Page("# a\n1. b", Code("a | b")).to_markdown() == "\\# a  \n1\\. b\n\na \\| b"
+    assert Page(Code("x ``` y", "python")).to_markdown() == "````python\nx ``` y\n````"
 
 
 @pytest.mark.parametrize(("size", "rows"), [(3, 2), (10, 11)])
