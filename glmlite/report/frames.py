@@ -59,8 +59,8 @@ class FrameSummary(Printable):
 
 
 def summarise_frame(data: Any) -> FrameSummary:
-    """Summarise each column of any table that a model could be fitted to."""
-    table = design.Table.of(data)
+    """Summarise each column of any table that a model could be fitted to, or one pandas Series."""
+    table = design.Table.of(data.to_frame() if isinstance(data, pd.Series) else data)
     return FrameSummary({name: _summarise_column(table.read(name)) for name in table.names})
 
 

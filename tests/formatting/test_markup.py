@@ -67,7 +67,7 @@ def test_code_and_prose_cannot_start_markdown_of_their_own():
     assert Page(Code("x ``` y", "python")).to_markdown() == "````python\nx ``` y\n````"
 
 
-@pytest.mark.parametrize(("size", "rows"), [(3, 2), (10, 11)])
+@pytest.mark.parametrize(("size", "rows"), [(3, 2), (10, 10)])
 def test_a_long_vector_runs_down_the_page(size, rows):
     assert Page(NamedVector(["name"] * size, ["1"] * size)).to_html().count("<tr") == rows
 

@@ -69,6 +69,11 @@ def test_the_table_is_unrounded_and_the_page_has_a_cell_for_each_figure():
     assert summary.to_markdown().splitlines()[2].replace(" ", "") == "|Min.|0.0000|a|2|"
 
 
+def test_a_series_is_one_column():
+    frame = datasets.load("Portfolio")
+    assert str(summarise_frame(frame.X)) == str(summarise_frame(frame[["X"]]))
+
+
 def test_something_else_is_refused():
     with pytest.raises(GlmliteError):
         summarise_frame(3)
