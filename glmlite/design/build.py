@@ -59,9 +59,9 @@ def build_frame(
     terms = parse_formula(formula).terms(table.names)
     if not table.n_rows:
         raise GlmliteError("The data has no rows.")
-    if max_columns and options.subset is None:
-        refuse_identifiers(terms, table, max_columns)
     reading = Reading(table, Scope(table, options.env or {}, memory or Memory()))
+    if max_columns:
+        refuse_identifiers(terms, reading, options.subset, max_columns)
     response, variables, weights, offset, selection = read_model(reading, terms, options)
     rows = selection.rows
     if rows is not None and not len(rows):

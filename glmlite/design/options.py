@@ -65,6 +65,8 @@ def given_values(argument: str, given: Any, table: Table) -> Operand:
     """The values of `weights`, `offset` or `subset`, when it is not an expression."""
     if isinstance(given, slice):
         given = np.arange(table.n_rows)[given]
+    if argument == "subset" and isinstance(given, pd.Index) and not table.index.equals(pd.RangeIndex(table.n_rows)):
+        raise GlmliteError("subset takes row positions, not labels. For labels, pass data.index.isin(labels).")
     try:
         value = to_value(given)
     except GlmliteError as error:

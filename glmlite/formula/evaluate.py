@@ -188,7 +188,8 @@ class Scope:
         if parameter.name == "contr" and isinstance(expr, Name) and expr.name in _CONTRAST_WORDS:
             word = text([expr.name])
             return as_factor(word) if expr.name in FUNCTIONS else word  # a factor marks it as a function
-        value = None if expr == NULL else self._value(expr)
+        is_none = isinstance(expr, Name) and expr.name not in self.table and self.env.get(expr.name, ...) is None
+        value = None if expr == NULL or is_none else self._value(expr)
         try:
             return parameter.convert(value)
         except GlmliteError as error:

@@ -105,11 +105,12 @@ def test_a_big_factor_stays_codes(contrast):
     assert frame.design.contrasts == {"id": contrast}
 
 
-@pytest.mark.parametrize(("n_rows", "term"), [(150, "id"), (5000, "id"), (5000, "factor(number)")])
+@pytest.mark.parametrize(("n_rows", "term"), [(150, "id"), (5000, "id"), (5000, "factor(round(number/2))")])
 def test_an_identifier_is_named(n_rows, term):
     data = Table.of({"id": [f"u{i}" for i in range(n_rows)], "number": range(n_rows)})
     with pytest.raises(GlmliteError, match=re.escape(f"term {term} ") + ".*identifier"):
         build_frame(f"~ number + {term}", data, FrameOptions(), max_columns=100)
+    assert build_frame(f"~ {term}", data, FrameOptions(subset="number < 50"), max_columns=100).n_rows == 50
 
 
 def test_python_functions_get_arrays_and_constants():
@@ -142,6 +143,7 @@ def test_warnings(formula, warning):
         ("y ~ x", {"offset": SMALL.w.reset_index(drop=True)}, "lacks the data's row label 'p'"),
         ("y ~ x", {"subset": "y > 9"}, "selects no rows"),
         ("y ~ x", {"subset": [0, 1, 1, 0, 1]}, "only 0 and 1"),
+        ("y ~ x", {"subset": pd.Index([1, 2])}, "not labels"),
         ("y ~ x", {"subset": [5]}, "from 0 to 4"),
         ("y ~ x", {"subset": [True]}, "subset has 1 values"),
         ("y ~ g", {"subset": "g == 'c'"}, "only one level, 'c'"),
