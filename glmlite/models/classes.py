@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -107,9 +108,8 @@ class MultinomFit(ClassFit):
             raise GlmliteError(
                 f"{count} classes by {len(self.design.names):,} columns are over {MAX_COLUMNS:,} in all."
             )
-        if self.design.terms.offsets or self.call.options.offset is not None:
-            if count > 2:
-                raise GlmliteError("With more than two classes, one offset does not say whose log odds it shifts.")
+        if count > 2 and self.has_offset:
+            raise GlmliteError("With more than two classes, one offset does not say whose log odds it shifts.")
         first = 0 if baseline is None else self.position_of(baseline)
         self.order = np.array([first, *np.delete(self.order, first)])
         self.likelihood = MultinomialLikelihood(count)
@@ -168,7 +168,7 @@ class PolrFit(ClassFit):
     @cached_property
     def names(self) -> tuple[str, ...]:
         levels = self.response.levels
-        return (*self.design.names[1:], *(f"{low}|{high}" for low, high in zip(levels, levels[1:], strict=False)))
+        return (*self.design.names[1:], *(f"{low}|{high}" for low, high in pairwise(levels)))
 
     @property
     def coef(self) -> pd.Series[float]:

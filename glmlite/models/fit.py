@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from glmlite.blocks import Block, Blocks, computing
 from glmlite.design import Design, ModelFrame, Table, build_frame
 from glmlite.design.partitioned import build_partitioned_frame
 from glmlite.errors import GlmliteError, warn
-from glmlite.formula import Formula, parse_formula
+from glmlite.formula import Columns, Formula, parse_formula
 from glmlite.formula.functions.registry import MAX_COLUMNS
 from glmlite.models.call import Call
 from glmlite.models.rows import Frame, LocalRows, Observer, Rows, new_rows, training_rows
@@ -23,7 +23,8 @@ from glmlite.solvers.estimate import Estimate
 from glmlite.solvers.likelihood import Likelihood
 
 
-class Tally(NamedTuple):
+@dataclass(frozen=True)
+class Tally:
     """The rows of positive weight."""
 
     count: int
@@ -92,6 +93,10 @@ class Fit(ABC):
     def design(self) -> Design:
         return self.frame.design
 
+    @property
+    def has_offset(self) -> bool:
+        return bool(self.design.terms.offsets) or self.call.options.offset is not None
+
     @cached_property
     def rows(self) -> Rows:
         return training_rows(self.frame, self.observe)
@@ -119,13 +124,13 @@ class Fit(ABC):
 
     @cached_property
     def tally(self) -> Tally:
-        def count(weights: Floats | None, n_rows: int) -> Tally:
-            return Tally(n_rows, n_rows) if weights is None else Tally(int(np.count_nonzero(weights)), weights.sum())
+        def count(weights: Floats | None, n_rows: int) -> tuple[int, float]:
+            return (n_rows, n_rows) if weights is None else (int(np.count_nonzero(weights)), float(weights.sum()))
 
         if isinstance(self.rows, LocalRows):
-            return count(self.rows.outcomes.weights, self.frame.n_rows)
-        if self.design.weights is None and not hasattr(self.design.response, "names"):
-            return count(None, self.frame.n_rows)
+            return Tally(*count(self.rows.outcomes.weights, self.frame.n_rows))
+        if self.design.weights is None and not isinstance(self.design.response, Columns):
+            return Tally(*count(None, self.frame.n_rows))
         return Tally(*self.rows.blocks.total(lambda block: count(block.weights, block.x.n_rows)))
 
     # The parameters, in one flat list

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -158,7 +158,7 @@ class GlmFit(Fit):
         if not design.terms.intercept:
             nothing = np.zeros(len(design.names))
             return blocks.total(lambda block: block.total(family.at(block.y, block.predictor(nothing)).deviance))
-        if design.terms.offsets or design.offset or design.offset_was_array:
+        if self.has_offset:
             control = Control(self.control.epsilon)
             return solve_glm(select_columns(blocks, np.arange(1)), family, control).deviance
         mean = np.array(blocks.total(lambda block: block.total(block.y)) / self.tally.weight)
@@ -195,7 +195,7 @@ class GlmFit(Fit):
         if self.family.density is None:
             return np.nan
         with computing():
-            return self.family.density.loglik(deviance, self._loglik_constant, *self.tally)
+            return self.family.density.loglik(deviance, self._loglik_constant, self.tally.count, self.tally.weight)
 
     @cached_property
     def _loglik_constant(self) -> float:
@@ -289,11 +289,15 @@ class NbFit(GlmFit):
 
 def checked_control(settings: Mapping[str, Any]) -> Control:
     epsilon, maxit = settings.get("epsilon"), settings.get("maxit")
-    if epsilon is not None and not (isinstance(epsilon, Real) and 0 < epsilon < np.inf):
+    if epsilon is not None and not _is_positive(epsilon):
         raise GlmliteError(f"epsilon must be a positive number, not {epsilon!r}.")
-    if maxit is not None and not (isinstance(maxit, Integral | float) and maxit >= 1 and float(maxit).is_integer()):
+    if maxit is not None and not (_is_positive(maxit) and float(maxit).is_integer()):
         raise GlmliteError(f"maxit must be a whole number of at least 1, not {maxit!r}.")
     return Control(epsilon and float(epsilon), maxit and int(maxit))
+
+
+def _is_positive(value: object) -> bool:
+    return isinstance(value, Real) and 0 < float(value) < np.inf
 
 
 def _has_fractions(is_binomial: bool, block: Block) -> bool:

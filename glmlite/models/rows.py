@@ -60,7 +60,7 @@ class LocalRows:
 
         def block(rows: slice) -> Block:
             out = None if memory is None else memory[k * rows.start : k * rows.stop].reshape(k, rows.stop - rows.start)
-            y, weights, offset, trials = (None if array is None else array[..., rows] for array in arrays)  # type: ignore[index]
+            y, weights, offset, trials = (None if array is None else array[..., rows] for array in arrays)
             return Block(frame.matrix(rows, out), y, weights, offset, trials, binary)  # type: ignore[arg-type]
 
         return LocalBlocks[slice](layout, self.slices).derive(block, keep=self.keep)

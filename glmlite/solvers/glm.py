@@ -57,9 +57,9 @@ def _limit(blocks: Blocks[Block], family: Family, control: Control, scored: Scor
     else:
         finite = Estimate(nowhere, 0.0, 0, True, columns, prior_factor(remaining), weighted_at=nowhere)
     direction = separation.direction
-    if finite.direction is not None:  # rows whose margins were too thin to see beside the others'
-        room = blocks.total(lambda block: _room(block, direction, finite.direction), min)
-        direction = direction + room / 2 * finite.direction
+    if (further := finite.direction) is not None:  # rows whose margins were too thin to see beside the others'
+        room = blocks.total(lambda block: _room(block, direction, further), min)
+        direction = direction + room / 2 * further
     iterations, path = (scored.estimate.iterations, scored.estimate.path) if scored else (finite.iterations, ())
     return replace(finite, iterations=iterations, columns=columns, direction=direction, path=path)
 

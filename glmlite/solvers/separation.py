@@ -78,7 +78,7 @@ def _provably_not_separated(rows: Blocks[Pulls], whole: Factor, step: Floats) ->
         return np.asarray((pulls.sides == 0) | ((np.abs(pulls.x.dot(step)) < 0.01) & (np.abs(pulls.score) > faint)))
 
     def weighing(pulls: Pulls) -> tuple[Floats, Floats]:
-        chosen = at_rest(pulls)
+        chosen = at_rest(pulls).astype(float)
         return chosen * np.maximum(pulls.weight, faint), chosen * pulls.score
 
     def flips(pulls: Pulls) -> bool:
