@@ -84,7 +84,7 @@ class Family:
     def sides(self, y: Floats) -> Floats:
         """-1 or 1 where a row is fitted best by the lowest or the highest mean that the link allows, else 0."""
         if self.is_binomial:
-            return (y == 1) - (y == 0).astype(float)
+            return np.asarray(np.subtract(y == 1, y == 0, dtype=np.float64))
         reaches_zero = self.link.power is None or self.has_edge
         return -(y <= 0).astype(float) if reaches_zero else np.zeros_like(y)
 
@@ -111,7 +111,7 @@ class Family:
     def _in_body(self, y: Floats, eta: Floats, binary: bool, observed: bool) -> Local:
         mu = eta if self.is_linear else self.link.mean(eta)
         if binary and self.is_binomial:
-            deviance = (y - 1) + mu
+            deviance: Floats = (y - 1) + mu
             np.log(np.abs(deviance, out=deviance), out=deviance)
             deviance *= -2
         else:
@@ -127,6 +127,7 @@ class Family:
 
     def _in_tails(self, y: Floats, eta: Floats, observed: bool) -> Local:
         mu = self.link.mean(eta)
+        deviance: Floats
         if self.link.tails and self.is_binomial:
             log_p, log_q, rise, fall = self.link.tails(eta)
             entropy = special.entr(y) + special.entr(1 - y)

@@ -101,4 +101,4 @@ class NegativeBinomialVariance:
         return 1 + 2 * mu / self.theta
 
     def deviance(self, y: Floats, mu: Floats) -> Floats:
-        return 2 * (y_log_ratio(y, mu) - (y + self.theta) * np.log1p((y - mu) / (mu + self.theta)))
+        return np.asarray(2 * (y_log_ratio(y, mu) - (y + self.theta) * np.log1p((y - mu) / (mu + self.theta))))

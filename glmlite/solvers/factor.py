@@ -26,9 +26,8 @@ class HasRows(Protocol):
 
 
 T = TypeVar("T", bound=HasRows)
-Weighing: TypeAlias = Callable[
-    [T], tuple[Floats | None, Floats | None]
-]  # a block's weights w, and w times its response
+# A block's weights w, and w times its response.
+Weighing: TypeAlias = Callable[[T], tuple[Floats | None, Floats | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ class Factor:
 
 
 def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> Factor | None:
-    """The factor of these `columns` of a symmetric matrix, unless it is indefinite or conditioned worse than `rcond`."""
+    """The factor of these `columns` of a symmetric matrix; None if indefinite, or conditioned worse than `rcond`."""
     norms = np.sqrt(gram.diagonal())
     kept, scale = np.arange(len(gram)), norms
     if columns is not None and len(columns) < len(gram):
@@ -82,7 +81,7 @@ def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> F
     unit = gram / scale
     unit /= scale[:, None]
     if len(kept):
-        size = lapack.dlange("1", unit.T)
+        size = np.abs(unit).sum(axis=0).max()
         unit, failed = lapack.dpotrf(unit.T, overwrite_a=True)
         if failed or not size < np.inf or not lapack.dpocon(unit, size)[0] > rcond:
             return None
@@ -161,7 +160,7 @@ def _by_qr(
         weights, weighted = weighing(block)
         root = np.ones(block.x.n_rows) if weights is None else np.sqrt(weights)
         response = np.zeros_like(root) if weighted is None else np.where(root > 0, weighted / root, 0)
-        out = np.empty((0, len(columns) + 1))
+        out: Floats = np.empty((0, len(columns) + 1))
         step = max(4 * len(columns), 4_000_000 // len(norms))  # a coded block is too big to expand all at once
         for rows in (slice(start, start + step) for start in range(0, len(root), step)):
             some = np.vstack([block.x.take(rows).to_dense()[columns] * root[rows], response[rows]])
@@ -179,7 +178,8 @@ def _by_qr(
 
 
 def _triangle(rows: Floats) -> Floats:
-    return np.triu(lapack.dgeqrt(min(32, *rows.shape), rows, overwrite_a=True)[0][: rows.shape[1]])
+    reflected: Floats = lapack.dgeqrt(min(32, *rows.shape), rows, overwrite_a=True)[0]
+    return np.triu(reflected[: rows.shape[1]])
 
 
 def _stack(a: Floats, b: Floats) -> Floats:

@@ -21,9 +21,8 @@ FARTHEST = {"logit": 700.0, "probit": 37.0}  # beyond these F underflows
 
 
 class _Ends(NamedTuple):
-    """Two rows each: for the lower and for the upper end."""
+    """The probability between two ends. The other fields have a row for the lower and a row for the upper end."""
 
-    at: Floats
     probability: Floats
     pull: Floats  # the density at the end, over the probability
     bend: Floats
@@ -87,7 +86,7 @@ class OrdinalLikelihood(ClassLikelihood):
 
     def means(self, block: Block, estimate: Estimate) -> Floats:
         edges = self._edges(self._limit(block, estimate), estimate.values)
-        return self._between(edges[:-1], edges[1:])
+        return self._between(np.array([edges[:-1], edges[1:]])).probability
 
     def losses(self, block: Block, estimate: Estimate) -> Floats:
         return -2 * np.log(self._ends(self._limit(block, estimate), estimate.values).probability)
@@ -131,17 +130,16 @@ class OrdinalLikelihood(ClassLikelihood):
             slopes, cuts = self.split(values)
             at = np.concatenate([[-np.inf], cuts, [np.inf]]).take(around) - block.predictor(slopes)
             np.clip(at, -FARTHEST[self.link.name], FARTHEST[self.link.name], out=at)
+        return self._between(at)
+
+    def _between(self, at: Floats) -> _Ends:
+        """F(upper) - F(lower) is taken in whichever tail keeps its digits."""
         flip = np.copysign(1.0, -at[0] - at[1])
         flipped = at * flip
         tails = self.link.mean(flipped)
         probability = flip * (tails[1] - tails[0])
         pull = self.link.slope(flipped, tails) / probability
-        return _Ends(at, probability, pull, flip * self.link.bend(flipped, tails))
-
-    def _between(self, lower: Floats, upper: Floats) -> Floats:
-        """F(upper) - F(lower), taken in whichever tail keeps its digits."""
-        flip = np.copysign(1.0, -lower - upper)
-        return np.asarray(flip * (self.link.mean(flip * upper) - self.link.mean(flip * lower)))
+        return _Ends(probability, pull, flip * self.link.bend(flipped, tails))
 
     def _spread(self, x: Matrix, for_slopes: Floats, for_cuts: Floats) -> Matrix:
         slopes = x.select(*x.layout.select(np.arange(1, x.layout.n_columns))).scaled(for_slopes)

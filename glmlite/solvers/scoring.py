@@ -132,27 +132,25 @@ def fisher_scoring(blocks: Blocks[Block], family: Family, control: Control, star
         path.append(Iterate(values, here.deviance))
 
         converged = abs(here.deviance - before) < epsilon * (abs(here.deviance) + 0.1)
-        estimate = Estimate(values, here.deviance, len(path) - 1, converged, columns, factor, None, weighted_at)
+        estimate = Estimate(
+            values, here.deviance, len(path) - 1, converged, columns, factor, weighted_at=weighted_at, path=tuple(path)
+        )
         if converged:
             if not looks_last:
                 step = step if weighted_at is not None else factor.solve(here.score)
                 here = visit(blocks, family, values, gram=False, step=step)
-            settled = not halvings and _at_minimum(family, estimate, here, path, epsilon)
-            return Scored(_with_path(estimate, path), step, settled, here.drift)
-    return Scored(_with_path(estimate, path), step, False, np.inf)
+            settled = not halvings and _at_minimum(family, estimate, here, epsilon)
+            return Scored(estimate, step, settled, here.drift)
+    return Scored(estimate, step, False, np.inf)
 
 
-def _with_path(estimate: Estimate, path: list[Iterate]) -> Estimate:
-    return Estimate(**vars(estimate) | {"path": tuple(path)})
-
-
-def _at_minimum(family: Family, estimate: Estimate, last: Pass, path: list[Iterate], epsilon: float) -> bool:
+def _at_minimum(family: Family, estimate: Estimate, last: Pass, epsilon: float) -> bool:
     """R's rule also fires when the deviance is tiny, or happens to repeat: ask what another step would gain."""
     factor, deviance = estimate.factor, abs(estimate.deviance)
     # An exact fit has no deviance to compare with, so allow for rounding in the linear predictor.
     size = np.square(factor.upper @ estimate.values[factor.kept]).sum() + last.weight * (family.link.power is None)
     gain = last.score @ factor.solve(last.score)
-    lowest = min(iterate.deviance for iterate in path[1:])
+    lowest = min(iterate.deviance for iterate in estimate.path[1:])
     return bool(gain <= 10 * max(epsilon, EPSILON) * deviance + 1e-16 * size) and (
         estimate.deviance - lowest <= 100 * max(epsilon, EPSILON) * (deviance + 0.1)
     )
