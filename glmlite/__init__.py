@@ -17,13 +17,17 @@ from glmlite.families import (
     tweedie,
 )
 from glmlite.fitting import glm, glm_nb, lm, multinom, polr
+from glmlite.inference.anova import anova
+from glmlite.inference.comparison import compare
 from glmlite.report import regression_table, summary
 
 __all__ = [
     "Gamma",
     "GlmliteError",
     "GlmliteWarning",
+    "anova",
     "binomial",
+    "compare",
     "datasets",
     "gaussian",
     "glm",

@@ -1,7 +1,25 @@
 """The fits that users hold. Each class is a table of contents: its operations are written once, elsewhere."""
 
 from glmlite import report
-from glmlite.inference import covariance, predict, residuals
+from glmlite.inference import (
+    anova,
+    bootstrap,
+    broom,
+    classification,
+    comparison,
+    covariance,
+    crossvalidation,
+    hypotheses,
+    influence,
+    intervals,
+    margins,
+    odds,
+    predict,
+    residuals,
+    single_terms,
+    stepwise,
+    subsets,
+)
 from glmlite.models import ClassFit, Fit, GlmFit, LmFit, MultinomFit, NbFit, PolrFit
 
 
@@ -12,7 +30,41 @@ class Model(Fit):
     _repr_html_ = report.fit_html
     summary = report.summarise
     residuals = residuals.residuals
+
+    # Uncertainty
     vcov = covariance.vcov
+    confint = intervals.confint
+    test = hypotheses.test
+    bootstrap = bootstrap.bootstrap
+
+    # Choosing a model
+    anova = anova.anova
+    drop1 = single_terms.drop1
+    add1 = single_terms.add1
+    step = stepwise.step
+    subsets = subsets.subsets
+    cv = crossvalidation.cv
+    score = comparison.score
+
+    # Meaning
+    odds_ratios = odds.odds_ratios
+    margins = margins.margins
+    tidy = broom.tidy
+    glance = broom.glance
+    augment = broom.augment
+
+    # Classification
+    confusion = classification.confusion
+    roc = classification.roc
+    lift = classification.lift
+
+    # Diagnostics
+    hatvalues = influence.hatvalues
+    cooks_distance = influence.cooks_distance
+    rstandard = influence.rstandard
+    rstudent = influence.rstudent
+    dfbetas = influence.dfbetas
+    vif = influence.vif
 
 
 class Glm(Model, GlmFit):
@@ -37,6 +89,8 @@ class Classifier(Model, ClassFit):
 
 class Multinom(Classifier, MultinomFit):
     """A fit made by `multinom`."""
+
+    log_odds = odds.log_odds
 
 
 class Polr(Classifier, PolrFit):

@@ -1,5 +1,7 @@
 """The table of estimates, standard errors and Wald tests."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -27,3 +29,12 @@ def coefficient_table(fit: Fit, vcov: Covariance = None) -> pd.DataFrame:
     headers = index_of(("Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)")).view()
     kept, index = fit.determined, fit.parameter_index
     return pd.DataFrame(columns.T[kept], index if len(kept) == len(index) else index[kept], headers, copy=False)
+
+
+@computing()
+def wald_frame(values: Floats, errors: Floats, df: float | None, index: Any) -> pd.DataFrame:
+    """Estimates and their tests, under broom's names."""
+    ratios = values / errors
+    return pd.DataFrame(
+        {"estimate": values, "std_error": errors, "statistic": ratios, "p_value": two_sided(ratios, df)}, index
+    )

@@ -7,11 +7,8 @@ import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks, LocalBlocks, computing
-from glmlite.design import ModelFrame
-from glmlite.design.frame import on_rows
-from glmlite.design.options import given_values
 from glmlite.errors import GlmliteError, check_choice
-from glmlite.formula import as_factor
+from glmlite.inference.groups import groups_of
 from glmlite.models import Fit, GlmFit, LmFit
 from glmlite.models.rows import LocalRows, each_frame
 from glmlite.solvers.estimate import Estimate
@@ -104,7 +101,7 @@ def _clustered(fit: Fit, type: str | None, cluster: Any) -> Floats:
 
 def _cluster_scores(rows: LocalRows, cluster: Any, likelihood: Likelihood, estimate: Estimate) -> pd.DataFrame:
     """The summed score of each cluster."""
-    groups = _groups(rows.frame, cluster)
+    groups = groups_of(rows.frame, "cluster", cluster)
     blocks = rows.blocks.total(lambda block: [block])
     pairs: Blocks[tuple[Block, slice]] = LocalBlocks(rows.blocks.layout, list(zip(blocks, rows.slices, strict=True)))
 
@@ -117,17 +114,3 @@ def _cluster_scores(rows: LocalRows, cluster: Any, likelihood: Likelihood, estim
     for present, piece in pairs.total(add_up):
         sums[present] += piece
     return pd.DataFrame(sums, list(groups.levels), copy=False)
-
-
-def _groups(frame: ModelFrame, cluster: Any) -> Any:
-    table = frame.table
-    values = table.read(cluster) if isinstance(cluster, str) else given_values("cluster", cluster, table)
-    if len(values) not in (table.n_rows, frame.n_rows):
-        raise GlmliteError(f"cluster has {len(values):,} values, but the data has {table.n_rows:,} rows.")
-    groups = as_factor(on_rows(values, frame.rows) if len(values) == table.n_rows else values)
-    if (groups.codes < 0).any():
-        name = cluster if isinstance(cluster, str) else "cluster"
-        raise GlmliteError(
-            f"{name} is missing in {frame.describe_row(int(groups.codes.argmin()))}, which the fit uses."
-        )
-    return groups

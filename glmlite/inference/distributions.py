@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from glmlite.errors import GlmliteError
+from glmlite.formatting import format_numbers
 from glmlite.models import Fit
 
 
@@ -44,3 +45,9 @@ def f_tail(statistic: Any, df: Any, denominator_df: float | None) -> Any:
     if denominator_df is None:
         return chi_squared_tail(statistic * df, df)
     return special.fdtrc(df, denominator_df, np.where(statistic >= 0, statistic, np.nan))
+
+
+def tail_labels(level: float) -> list[str]:
+    """R's headers for the two ends of an interval."""
+    tail = tail_of(level)
+    return [f"{text.strip()} %" for text in format_numbers([100 * tail, 100 - 100 * tail], 3)]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Floats
-from glmlite.blocks import Block, computing
+from glmlite.blocks import Block, Blocks, computing
 from glmlite.design import ModelFrame
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.inference.distributions import critical_value, reference_df
@@ -66,9 +66,25 @@ def per_row(fit: Fit, newdata: Any, compute: Callable[[Block], Floats], label: L
     if newdata is None or not len(estimate.columns.null):
         return rows.per_row(compute, label)
     if isinstance(rows, LocalRows) and (count := rows.blocks.total(lambda b: int(estimate.undetermined(b.x).sum()))):
-        aliased = ", ".join(np.delete(fit.design.names, estimate.columns.kept)[:5])
-        warn(f"{count:,} of the new rows get NaN: their predictions depend on aliased coefficients ({aliased}).")
+        warn(f"{count:,} of the new rows get NaN: {_why_undetermined(fit)}")
     return rows.per_row(lambda block: np.where(estimate.undetermined(block.x), np.nan, compute(block)), label)
+
+
+def observed_blocks(fit: Fit, newdata: Any) -> Blocks[Block]:
+    """The complete rows of `newdata` with their response, or the fit's own, all of which it must be able to predict."""
+    blocks, estimate = fit.rows_of(newdata, observed=True).blocks, fit.current
+    if newdata is not None:
+        count, unknown = blocks.total(lambda block: (block.x.n_rows, int(estimate.undetermined(block.x).sum())))
+        if not count:
+            raise GlmliteError("The new data has no complete row.")
+        if unknown:
+            raise GlmliteError(f"For {unknown:,} of the new rows, {_why_undetermined(fit)}")
+    return blocks
+
+
+def _why_undetermined(fit: Fit) -> str:
+    aliased = np.delete(fit.design.names, fit.current.columns.kept)
+    return f"the predictions depend on aliased coefficients ({', '.join(aliased[:5])})."
 
 
 def term_contributions(fit: GlmFit) -> Callable[[Block], Floats]:

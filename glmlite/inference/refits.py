@@ -1,0 +1,56 @@
+"""A fit made again with each of its rows counted some number of times: a resample, or a fold left out."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+from glmlite.blocks import computing
+from glmlite.blocks.threads import in_order
+from glmlite.design import ModelFrame
+from glmlite.inference.progress import progress
+from glmlite.models import Fit, GlmFit, NbFit
+from glmlite.models.rows import resampled
+from glmlite.solvers.batch import Reweighting
+
+F = TypeVar("F", bound=Fit)
+R = TypeVar("R")
+
+BATCH_CELLS = 1_000_000  # counts, or cells of information matrices, in the refits that are solved together
+
+
+class Refits(Generic[F]):
+    """All keep the parent's design, so that their coefficients mean what its own do."""
+
+    def __init__(self, fit: F, operation: str) -> None:
+        self.fit, self.rows = fit, fit.local_rows(operation)
+        self.n_rows = self.rows.frame.n_rows
+
+    def in_batches(self, count: int, task: str, work: Callable[[range], R], *, threaded: bool = True) -> Iterator[R]:
+        """`work` on batches of the numbers below `count`. The batches do not depend on the machine."""
+        size = min(max(BATCH_CELLS // max(self.n_rows, len(self.fit.names) ** 2), 1), 250)
+        batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
+        results = in_order(work, batches) if threaded and self._reweighting else map(work, batches)
+        return iter(progress(results, task, len(batches)))
+
+    def quickly(self, counts: Floats) -> Floats:
+        """A row of coefficients for each row of `counts`, or of NaN where only `carefully` can find them."""
+        if self._reweighting is None:
+            return np.full((len(counts), len(self.fit.names)), np.nan)
+        return self._reweighting.refit(counts)
+
+    def carefully(self, counts: Floats, start: Floats | None = None, frame: ModelFrame | None = None) -> F:
+        picks: Ints = np.arange(self.n_rows).repeat(counts.astype(np.intp))
+        return type(self.fit)(self.fit.call, resampled(frame or self.rows.frame, picks), start=start, quiet=True)
+
+    @cached_property
+    def _reweighting(self) -> Reweighting | None:
+        fit, estimate = self.fit, self.fit.estimate
+        if not isinstance(fit, GlmFit) or isinstance(fit, NbFit) or fit.method == "firth":
+            return None
+        if estimate.direction is not None or not (estimate.converged and fit.rank and fit.dispersion > 0):
+            return None
+        with computing():
+            return Reweighting(self.rows.blocks, fit.likelihood, estimate, fit.dispersion)
