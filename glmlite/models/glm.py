@@ -17,6 +17,7 @@ from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.families import Family, binomial, find_family, find_link, gaussian, poisson
 from glmlite.families.catalogue import with_known_theta
 from glmlite.formatting import format_number
+from glmlite.formula import Columns
 from glmlite.formula.functions.registry import MAX_COLUMNS
 from glmlite.models.fit import Fit
 from glmlite.models.response import glm_outcomes, is_two_valued, two_labels
@@ -201,9 +202,14 @@ class GlmFit(Fit):
     def _loglik_constant(self) -> float:
         density, likelihood, estimate = self.family.density, self.likelihood, self.current
         assert density is not None
-        return self.weighted_blocks.total(
-            lambda b: density.constant(b.y, b.prior_weights(), b.trials, lambda: likelihood.means(b, estimate))
-        )
+        # Where cbind() has no row of several trials, R takes the weights for the numbers of trials.
+        counted = isinstance(self.design.response, Columns) and self.weighted_blocks.total(_has_several_trials)
+
+        def constant(block: Block) -> float:
+            trials = block.trials if counted else None
+            return density.constant(block.y, block.prior_weights(), trials, lambda: likelihood.means(block, estimate))
+
+        return self.weighted_blocks.total(constant)
 
     @property
     def bic(self) -> float:
@@ -298,6 +304,10 @@ def checked_control(settings: Mapping[str, Any]) -> Control:
 
 def _is_positive(value: object) -> bool:
     return isinstance(value, Real) and 0 < float(value) < np.inf
+
+
+def _has_several_trials(block: Block) -> bool:
+    return block.trials is not None and bool((block.trials > 1).any())
 
 
 def _has_fractions(is_binomial: bool, block: Block) -> bool:

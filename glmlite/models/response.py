@@ -55,7 +55,8 @@ def glm_outcomes(family: Family, frame: ModelFrame) -> Outcomes:
         raise GlmliteError(f"The response {name} has several columns. Fit one at a time, or use family=binomial.")
     y = numbers(response)
     if family.variance.means[0] == 0 and y.min(initial=1) <= 0:
-        positive = isinstance(family.variance, PowerVariance) and family.variance.power >= 2
+        power = family.variance.power if isinstance(family.variance, PowerVariance) else 1
+        positive = power >= 2 and not (power == 2 and family.name == "quasi")
         need = "a positive response" if positive else "a response that is not negative"
         refuse(frame, y, y <= 0 if positive else y < 0, f"The {family.name} family needs {need}")
     return Outcomes(y, frame.weights, frame.offset)

@@ -1,7 +1,8 @@
 """Firth's mean bias reduction, for any link: the root of the score once it is adjusted by the leverages."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +31,15 @@ class _Point(NamedTuple):
         """From the root, in standard errors."""
         return float(np.sqrt(abs(self.step @ self.score)))
 
+    def resembles(self, other: Self) -> bool:
+        """Whether the information is of like size. Far out it vanishes, and a point then only seems near the root."""
+        return bool(
+            np.abs(np.log(np.abs(other.factor.upper.diagonal() / self.factor.upper.diagonal()))).max(initial=0) < 1.5
+        )
+
+    def overshoots_to(self, other: Self) -> bool:
+        return bool(other.score @ self.step < -0.5 * self.distance**2)
+
 
 @computing()
 def solve_firth(blocks: Blocks[Block], family: Family, control: Control, start: Floats | None = None) -> Estimate:
@@ -37,7 +47,28 @@ def solve_firth(blocks: Blocks[Block], family: Family, control: Control, start: 
     measure = partial(_measure, blocks, family, columns)
     if start is None:
         start = least_squares(blocks, partial(weighing, family, None), columns=columns.kept)[1]
-    here = measure(start) or measure(valid_start(blocks, family, central_mean(blocks, family)))
+
+    def centre() -> _Point | None:
+        return measure(valid_start(blocks, family, central_mean(blocks, family)))
+
+    # Acceleration can circle a point that is nearly a root, which plain steps walk past.
+    found = _walk(measure, measure(start) or centre(), control, near=1.0) or _walk(
+        measure, centre(), control, near=1e-4
+    )
+    if found is None:
+        cure = f"the {'logit' if family.is_binomial else 'log'} link" if not family.is_canonical else "fewer terms"
+        raise GlmliteError(
+            f"Firth's method finds no estimates inside the valid means of the {family.name} family with the "
+            f"{family.link.name} link. Use {cure}."
+        )
+    root, iterations, converged = found
+    return Estimate(root.values, root.deviance, iterations, converged, columns, root.factor, None, root.values)
+
+
+def _walk(
+    measure: Callable[[Floats], _Point | None], here: _Point | None, control: Control, near: float
+) -> tuple[_Point, int, bool] | None:
+    """The last point, the count of iterations and whether they converged. Steps are accelerated `near` the root."""
     history: list[_Point] = []
     for iteration in range(1, (control.maxit or MAXIT) + 1):
         if here is None:
@@ -45,21 +76,14 @@ def solve_firth(blocks: Blocks[Block], family: Family, control: Control, start: 
         rounding = 1e-14 * np.linalg.norm(here.values * here.factor.norms)
         converged = bool(here.distance <= (control.epsilon or EPSILON) + rounding)
         if converged or iteration == control.maxit:
-            return Estimate(here.values, here.deviance, iteration, converged, columns, here.factor, None, here.values)
+            return here, iteration, converged
         history = [*history[-MEMORY:], here]
-        there = measure(_extrapolate(history)) if len(history) > 1 and here.distance < 1 else None
-        if there is None or there.distance > here.distance:
-            # Halve while the step overshoots: far out, where the weights vanish, the way back is very long.
-            trials = (measure(here.values + here.step / 2**k) for k in range(40))
-            limit = -0.5 * here.distance**2
-            there = next(
-                (t for t in trials if t and t.score @ here.step > limit and t.distance < 4 * here.distance), None
-            )
+        there = measure(_extrapolate(history)) if len(history) > 1 and here.distance < near else None
+        if there is None or there.distance > here.distance or not here.resembles(there):
+            trials = (measure(here.values + here.step / 2**k) for k in range(60))
+            there = next((t for t in trials if t and here.resembles(t) and not here.overshoots_to(t)), None)
         here = there
-    raise GlmliteError(
-        f"Firth's method finds no estimates inside the valid means of the {family.name} family with the "
-        f"{family.link.name} link. Use the {'logit' if family.is_binomial else 'log'} link."
-    )
+    return None
 
 
 def _measure(blocks: Blocks[Block], family: Family, columns: Factor, values: Floats) -> _Point | None:

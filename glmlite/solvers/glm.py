@@ -72,7 +72,9 @@ def _room(block: Block, direction: Floats, other: Floats) -> float:
 
 def _agrees(blocks: Blocks[Block], family: Family, scored: Scored, rescued: Estimate) -> bool:
     """Whether R's iteration had reached the maximum after all."""
-    if not scored.settled or scored.estimate.deviance > rescued.deviance + 1e-6 * (rescued.deviance + 0.1):
+    estimate, factor = scored.estimate, rescued.factor
+    gap = rescued.values - estimate.values
+    near = estimate.converged and np.square(factor.upper @ gap[factor.kept]).sum() <= 1e-7 * rescued.deviance
+    if not (scored.settled or near) or estimate.deviance > rescued.deviance + 1e-6 * (rescued.deviance + 0.1):
         return False
-    gap = rescued.values - scored.estimate.values
-    return visit(blocks, family, scored.estimate.values, gram=False, step=gap).drift < 0.1
+    return visit(blocks, family, estimate.values, gram=False, step=gap).drift < 0.1

@@ -10,6 +10,7 @@ import numpy as np
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, Layout, Matrix
 from glmlite.families import Family
+from glmlite.families.variances import PowerVariance
 from glmlite.solvers.estimate import Estimate
 from glmlite.solvers.newton import Objective, Quadratic
 from glmlite.solvers.scoring import locate
@@ -91,7 +92,11 @@ class GlmLikelihood(Likelihood):
     def expand(self, block: Block, values: Floats) -> tuple[float, Floats, Floats]:
         local = self.family.at(block.y, block.predictor(values), binary=block.binary, observed=self.observed)
         gram = block.x.gram(block.weigh(local.weight), signed=self.observed and not self.family.is_canonical)
-        return block.total(local.deviance), block.x.sums(block.weigh(local.score)), gram
+        deviance = block.total(local.deviance)
+        if self.family.variance == PowerVariance(2) and not block.y.all():
+            # R cuts the deviance of a zero off at 0, but it is the uncut one whose slope is the score.
+            deviance += block.total(np.where(block.y == 0, np.minimum(2 * (np.log(local.mu) - 1), 0), 0))
+        return deviance, block.x.sums(block.weigh(local.score)), gram
 
     def pulls(self, block: Block, values: Floats) -> Pulls:
         local = locate(self.family, block, values)

@@ -12,8 +12,10 @@ from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
 from glmlite.solvers.factor import cholesky, least_squares, prior_factor, well_posed
 from glmlite.solvers.likelihood import GlmLikelihood
-from glmlite.solvers.newton import Objective, Quadratic, Summit, newton, newton_step
+from glmlite.solvers.newton import BUDGET, Objective, Quadratic, Summit, newton, newton_step
 from glmlite.solvers.scoring import visit, weighing
+
+FAINTEST = 1e-200  # a weight that underflowed to zero would turn a vast standard error into an aliased column
 
 
 def rescue(blocks: Blocks[Block], family: Family, control: Control) -> Estimate:
@@ -28,7 +30,11 @@ def rescue(blocks: Blocks[Block], family: Family, control: Control) -> Estimate:
     if summit is None:
         raise GlmliteError(_no_maximum(family))
     values = summit.point @ basis
-    factor = least_squares(blocks, partial(weighing, family, values), columns=columns.kept, tolerance=0)[0]
+
+    def never_weightless(block: Block) -> tuple[Floats, None]:
+        return np.maximum(weighing(family, values, block)[0], FAINTEST), None
+
+    factor = least_squares(blocks, never_weightless, columns=columns.kept, tolerance=0)[0]
     return Estimate(values, summit.deviance, summit.iterations, True, columns, factor, weighted_at=values)
 
 
@@ -105,19 +111,22 @@ def _shrink(centre: float, share: float, block: Block) -> Block:
 
 def _settle(blocks: Blocks[Block], family: Family, summit: Summit) -> Summit | None:
     """A flat deviance is not yet a maximum: rows of little weight may still be moving, and may never stop."""
-    objective, point = _objective(blocks, family), summit.point
-    for _ in range(30 if summit.converged else 0):
+    objective, point, level = _objective(blocks, family), summit.point, None
+    # Unless the means can be negative or have an edge, data that are not separated do have a maximum.
+    exists = family.link.power is None and family.variance.means[0] == 0 and not family.has_edge
+    for _ in range((BUDGET if exists else 30) if summit.converged else 0):
         here = objective(point)
         step = newton_step(here)
         last = visit(blocks, family, point, gram=False, step=step)
-        if not np.isfinite(last.deviance + step.sum()):
+        if not np.isfinite(last.deviance):
             break
-        if last.drift < 1e-4:
-            return (
-                summit._replace(point=point, deviance=last.deviance) if _clear_of_edge(blocks, family, point) else None
-            )
+        there = summit._replace(point=point, deviance=last.deviance)
+        if last.drift < 1e-4 and np.isfinite(step.sum()):
+            return there if _clear_of_edge(blocks, family, point) else None
+        if exists and here.deviance <= summit.deviance + 1e-12 * abs(summit.deviance):
+            level = there
         point = point + step
-    return None
+    return level  # float64 cannot tell this point from the maximum
 
 
 def _clear_of_edge(blocks: Blocks[Block], family: Family, values: Floats) -> bool:

@@ -7,11 +7,12 @@ inequality is strict are *separated*; we want a direction that separates as many
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from glmlite.arrays import Bools, Floats
+from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks import Blocks, Matrix
 from glmlite.errors import GlmliteError
 from glmlite.solvers.factor import Factor, least_squares
@@ -34,9 +35,9 @@ class Separation(NamedTuple):
     finite_rank: int  # how many combinations of the parameters the other rows determine
 
 
-def find_separation(rows: Blocks[Pulls], point: Floats, step: Floats) -> Separation | None:
-    """`point` and `step` are where the iteration stopped and how it last moved: hints that save work."""
-    whole = least_squares(rows, lambda pulls: (None, None))[0]
+def find_separation(rows: Blocks[Pulls], point: Floats, step: Floats, columns: Ints | None = None) -> Separation | None:
+    """Search among `columns`. `point` and `step`, where the iteration stopped and how it last moved, save work."""
+    whole = least_squares(rows, lambda pulls: (None, None), columns=columns)[0]
 
     def factor_of(chosen: Callable[[Pulls], Bools]) -> Factor:
         return least_squares(rows, lambda pulls: (chosen(pulls).astype(float), None), columns=whole.kept)[0]
@@ -57,13 +58,16 @@ def find_separation(rows: Blocks[Pulls], point: Floats, step: Floats) -> Separat
         return None
 
     # Every parameter that the remaining rows leave free is infinite, so tilt the direction to move them all.
+    # A column may be all zero in those rows, so its units are taken from the whole design.
+    tilt = replace(remaining, norms=whole.norms).any_null
+
     def room_to_tilt(pulls: Pulls) -> float:
-        ratios = np.abs(pulls.x.dot(direction) / pulls.x.dot(remaining.any_null))
+        ratios = np.abs(pulls.x.dot(direction) / pulls.x.dot(tilt))
         return float(ratios[~remains(pulls)].min(initial=np.inf))
 
-    tilted = direction + 1e-2 * rows.total(room_to_tilt, min) * remaining.any_null
+    tilted = direction + 1e-2 * rows.total(room_to_tilt, min) * tilt
     tilted -= remaining.solve(rows.total(lambda pulls: pulls.x.sums(remains(pulls) * pulls.x.dot(tilted))))
-    free = whole.without_noise(remaining.any_null, 1e-9 if not rows.layout.cells else 1e-7) != 0
+    free = whole.without_noise(tilt, 1e-9 if not rows.layout.cells else 1e-7) != 0
     return Separation(np.where(free, tilted, 0.0), remaining.rank)
 
 
