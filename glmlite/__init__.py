@@ -20,6 +20,7 @@ from glmlite.fitting import glm, glm_nb, lm, multinom, polr
 from glmlite.inference.anova import anova
 from glmlite.inference.comparison import compare
 from glmlite.report import regression_table, summary
+from glmlite.teaching import logistic, logit, odds, softmax
 
 __all__ = [
     "Gamma",
@@ -35,9 +36,12 @@ __all__ = [
     "inverse_gaussian",
     "islr",
     "lm",
+    "logistic",
+    "logit",
     "model_matrix",
     "multinom",
     "negative_binomial",
+    "odds",
     "poisson",
     "polr",
     "power",
@@ -45,6 +49,7 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "regression_table",
+    "softmax",
     "summary",
     "tweedie",
 ]

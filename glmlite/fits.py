@@ -1,6 +1,6 @@
 """The fits that users hold. Each class is a table of contents: its operations are written once, elsewhere."""
 
-from glmlite import report
+from glmlite import plots, report, teaching
 from glmlite.inference import (
     anova,
     bootstrap,
@@ -34,7 +34,7 @@ class Model(Fit):
     # Uncertainty
     vcov = covariance.vcov
     confint = intervals.confint
-    test = hypotheses.test
+    test = hypotheses.wald_test
     bootstrap = bootstrap.bootstrap
 
     # Choosing a model
@@ -65,6 +65,22 @@ class Model(Fit):
     rstudent = influence.rstudent
     dfbetas = influence.dfbetas
     vif = influence.vif
+
+    # Seeing inside
+    explain = teaching.explain
+    equation = teaching.equation
+    losses = teaching.losses
+    steps = teaching.steps
+
+    # Plots
+    plot = plots.plot
+    plot_fit = plots.plot_fit
+    plot_terms = plots.plot_terms
+    plot_coef = plots.plot_coef
+    plot_against = plots.plot_against
+    plot_calibration = plots.plot_calibration
+    plot_box = plots.plot_box
+    plot_regions = plots.plot_regions
 
 
 class Glm(Model, GlmFit):
