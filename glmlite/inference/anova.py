@@ -11,6 +11,7 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, LocalBlocks, computing
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.formatting import AnovaTable, LikelihoodRatioTable, Table
+from glmlite.formatting.calls import wrap_call
 from glmlite.inference.comparable import check_comparable
 from glmlite.inference.distributions import chi_squared_tail, f_tail, reference_df
 from glmlite.inference.nested import Nested, explained_squares
@@ -68,7 +69,8 @@ def _of_variance(fit: LmFit) -> Table:
     table = pd.DataFrame(
         columns | {"Pr(>F)": f_tail(ratios, df, df[-1])}, [*(labels[i - 1] for i in present), "Residuals"]
     )
-    return AnovaTable(table, f"Analysis of Variance Table\n\nResponse: {fit.design.terms.response}")
+    response = wrap_call(fit.design.terms.response).replace("\n", "\nResponse: ")
+    return AnovaTable(table, f"Analysis of Variance Table\n\nResponse: {response}")
 
 
 def _of_deviance(fit: Fit, test: str | None) -> Table:
@@ -103,7 +105,7 @@ def _between_fits(fits: Sequence[GlmFit], test: str | None) -> Table:
         columns["Rao"] = scores = np.array([np.nan, *(_score_between(*pair) for pair in pairwise(fits))])
     columns |= _tests(fits[left.argmin()], test or ("F" if linear else None), df, gains, left, deviances, scores)
     width = len(str(len(fits)))
-    models = "\n".join(f"Model {i:{width}}: {fit.formula}" for i, fit in enumerate(fits, 1))
+    models = "\n".join(f"Model {i:{width}}: {wrap_call(fit.formula)}" for i, fit in enumerate(fits, 1))
     title = "Analysis of Variance Table" if linear else "Analysis of Deviance Table"
     return AnovaTable(pd.DataFrame(columns, range(1, len(fits) + 1)), f"{title}\n\n{models}")
 

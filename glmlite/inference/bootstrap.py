@@ -92,7 +92,7 @@ class Bootstrap(Printable):
         groups = np.random.default_rng(0).permutation(refits.n_rows) % count
 
         def left_out(batch: range) -> Floats:
-            return (groups != np.array(batch)[:, None]).astype(float)
+            return np.asarray(groups != np.array(batch)[:, None], float)
 
         values = _replicate(refits, count, left_out, self.statistic, len(self.estimate))[0]
         values = np.ma.masked_invalid(values)

@@ -61,9 +61,10 @@ def glance(fit: GlmFit | ClassFit) -> pd.DataFrame:
 
 
 def augment(fit: GlmFit | ClassFit, newdata: Any = None) -> pd.DataFrame:
-    """The rows that the fit used, with `.fitted` (on the link scale), `.resid`, `.hat`, `.sigma`, `.cooksd` and `.std_resid`.
+    """The rows that the fit used, with `.fitted`, `.resid`, `.hat`, `.sigma`, `.cooksd` and `.std_resid`.
 
-    `newdata` gets only `.fitted`. For several classes that is the most probable one, beside each one's probability.
+    `newdata` gets only `.fitted`. It is on the link scale or, for several classes, the most probable one, beside which
+    stands each one's probability.
     """
     rows = fit.local_rows("augment", newdata)
     if isinstance(fit, ClassFit):

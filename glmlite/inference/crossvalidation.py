@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks import Block, Layout, Matrix, computing
+from glmlite.blocks.matrix import tally
 from glmlite.design import ModelFrame, build_frame
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.formatting import Part, Printable, format_number
@@ -19,6 +20,7 @@ from glmlite.inference.refits import Refits
 from glmlite.inference.residuals import observed_shares
 from glmlite.models import ClassFit, Fit, GlmFit
 from glmlite.models.rows import LocalRows, resampled
+from glmlite.solvers.estimate import Estimate
 
 LOSSES = {"deviance": "deviance", "mse": "squared error", "error": "error rate"}
 
@@ -41,7 +43,7 @@ class CrossValidation(Printable):
 
 @computing()
 def cv(fit: Fit, k: int | str = 10, loss: str = "deviance", seed: Seed = None, folds: Any = None) -> CrossValidation:
-    """Estimate the loss on new rows from `k` random folds, which a `seed` repeats. `k="loo"` leaves out one row at a time.
+    """Estimate the loss on new rows from `k` random folds, which a `seed` repeats, or with "loo" from one per row.
 
     `loss` is "deviance", "mse" or "error" (the share misclassified). `folds`, a column's name or a value per row,
     gives each row's fold. The result has `.estimate` and `.se`.
@@ -51,7 +53,7 @@ def cv(fit: Fit, k: int | str = 10, loss: str = "deviance", seed: Seed = None, f
         raise GlmliteError(
             f'loss="error" is for classes, and the family is {fit.family.name}. Use "deviance" or "mse".'
         )
-    refits = Refits(fit, "cv")
+    refits = Refits[Any](fit, "cv")
     fold = (
         _random_folds(refits.n_rows, k, seed) if folds is None else groups_of(refits.rows.frame, "folds", folds).codes
     )
@@ -70,7 +72,7 @@ def cv(fit: Fit, k: int | str = 10, loss: str = "deviance", seed: Seed = None, f
         for held in (fold == pending[i] for i in batch):
             losses[held] = _refitted_losses(refits, held, loss)
 
-    list(refits.in_batches(len(pending), "Cross-validating", refit, threaded=False))
+    refits.in_batches(len(pending), "Cross-validating", refit, threaded=False)
     return _pooled(fit, refits.rows.outcomes.weights, losses, fold, loss)
 
 
@@ -102,15 +104,15 @@ def _left_out_predictors(refits: Refits[GlmFit], fold: Ints, count: int) -> Floa
             which, row = held[:, span].nonzero()
             eta[span][row] = block.predictor(values)[which, row]
 
-    list(refits.in_batches(count, "Cross-validating", predict))
+    refits.in_batches(count, "Cross-validating", predict)
     return eta
 
 
-def _refitted_losses(refits: Refits[Any], held: Any, loss: str) -> Floats:
+def _refitted_losses(refits: Refits[Any], held: Bools, loss: str) -> Floats:
     fit, frame = refits.fit, refits.rows.frame
     frame = _relearned(fit, frame, held) if fit.design.learns else frame
     refit, unseen = refits.carefully(~held, frame=frame), resampled(frame, held.nonzero()[0])
-    if refit.names != fit.names and isinstance(fit, ClassFit) and refit.classes != fit.classes:
+    if isinstance(fit, ClassFit) and refit.classes != fit.classes:
         raise GlmliteError("One fold has all the rows of a class, so the other folds cannot predict them.")
     blocks, estimate = LocalRows(unseen, refit.observe).blocks, refit.estimate
     unknown = blocks.gather(lambda block: estimate.undetermined(block.x) * block.prior_weights())
@@ -123,7 +125,7 @@ def _refitted_losses(refits: Refits[Any], held: Any, loss: str) -> Floats:
     return blocks.gather(lambda block: _losses(refit, block, loss, estimate))
 
 
-def _relearned(fit: Fit, frame: ModelFrame, held: Any) -> ModelFrame:
+def _relearned(fit: Fit, frame: ModelFrame, held: Bools) -> ModelFrame:
     """The fit's rows, with knots, breaks and means learned only from those that are not `held`."""
     positions, chosen = np.arange(frame.table.n_rows), frame.selection.chosen
     used = positions if frame.rows is None else frame.rows
@@ -135,7 +137,7 @@ def _relearned(fit: Fit, frame: ModelFrame, held: Any) -> ModelFrame:
     return relearned
 
 
-def _losses(fit: Any, block: Block, loss: str, estimate: Any) -> Floats:
+def _losses(fit: Any, block: Block, loss: str, estimate: Estimate) -> Floats:
     if loss == "deviance":
         return np.asarray(fit.likelihood.losses(block, estimate))
     if isinstance(fit, GlmFit):
@@ -148,11 +150,11 @@ def _losses(fit: Any, block: Block, loss: str, estimate: Any) -> Floats:
 
 
 def _pooled(fit: Fit, weights: Floats | None, losses: Floats, fold: Ints, loss: str) -> CrossValidation:
-    sizes = np.ones(len(losses))
+    sizes: Floats = np.ones(len(losses))
     if weights is not None:
         losses = np.where(weights > 0, losses if loss == "mse" and isinstance(fit, GlmFit) else losses * weights, 0)
         sizes = weights if loss == "error" or isinstance(fit, ClassFit) else 1.0 * (weights > 0)
-    totals, sizes = np.bincount(fold, losses), np.bincount(fold, sizes)
+    totals, sizes = (tally(fold, values, fold.max() + 1) for values in (losses, sizes))
     estimate, k = float(totals.sum() / sizes.sum()), int(np.count_nonzero(sizes))
     if estimate == np.inf:
         warn("The deviance is infinite: a separated refit is certain of the wrong outcome for a row that it left out.")

@@ -12,11 +12,10 @@ from glmlite.arrays import Floats
 from glmlite.blocks import computing
 from glmlite.errors import GlmliteError, check_choice, did_you_mean
 from glmlite.formatting import AnovaTable, Part, Printable, format_number
+from glmlite.formatting.calls import wrap_call
 from glmlite.inference.covariance import Covariance, covariance
 from glmlite.inference.distributions import chi_squared_tail, f_tail, reference_df, two_sided, upper_tail
 from glmlite.models import Fit, LmFit
-
-RELATIONS = {"two-sided": "!=", "greater": ">", "less": "<"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class HypothesisTest(Printable):
 
 
 @computing()
-def test(
+def wald_test(
     fit: Fit, hypothesis: str | Sequence[str], alternative: str = "two-sided", *, vcov: Covariance = None
 ) -> HypothesisTest:
     """Test an equation such as "balance = 0.005" or "2 * a - b = 0", or a list of them together.
@@ -43,7 +42,7 @@ def test(
     type or a matrix. The result has `.statistic` and `.p_value`.
     """
     alternative = str(alternative).replace(".", "-")
-    check_choice("alternative", alternative, RELATIONS)
+    check_choice("alternative", alternative, ("two-sided", "greater", "less"))
     single, df = isinstance(hypothesis, str), reference_df(fit)
     texts = [hypothesis] if isinstance(hypothesis, str) else list(hypothesis)
     if not texts or (not single and alternative != "two-sided"):
@@ -91,12 +90,9 @@ def test(
             "Sum of Sq": [np.nan, lost],
         }
     table |= {name: [np.nan, statistic], f"Pr(>{name})": [np.nan, p_value]}
-    heading += f"\nModel 1: restricted model\nModel 2: {fit.formula}\n"
+    heading += f"\nModel 1: restricted model\nModel 2: {wrap_call(fit.formula)}\n"
     heading += "" if vcov is None else "\nNote: Coefficient covariance matrix supplied.\n"
     return HypothesisTest(statistic, p_value, pd.DataFrame(table, [1, 2]), heading)
-
-
-test.__test__ = False  # type: ignore[attr-defined]  # for pytest, in a module that imports it
 
 
 def _linear_form(text: str, fit: Fit) -> Floats:
@@ -116,7 +112,7 @@ def _linear_form(text: str, fit: Fit) -> Floats:
             case ast.Constant(int() | float() as number):
                 return np.append(np.zeros(len(fit.names)), number)
             case ast.Name(mark):
-                return np.eye(1, len(fit.names) + 1, fit.names.index(names[int(mark[1:]) - 1]))[0]
+                return np.eye(1, len(fit.names) + 1, fit.names.index(names[int(mark[1:]) - 1])).ravel()
             case ast.UnaryOp(ast.UAdd() | ast.USub() as sign, operand):
                 return value(operand) * (1 if isinstance(sign, ast.UAdd) else -1)
             case ast.BinOp(left, operator, right):

@@ -112,7 +112,7 @@ def vif(fit: Fit) -> "pd.Series[float] | pd.DataFrame":
     df = np.bincount(owners)[1:]
 
     def log_volume(columns: Floats) -> float:
-        return float(2 * np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+        return float(2 * np.log(np.linalg.svd(columns, compute_uv=False)).sum())
 
     inflation = np.exp(
         [log_volume(root[:, owners == i]) + log_volume(inverse[:, owners == i]) for i in range(1, len(df) + 1)]

@@ -121,10 +121,9 @@ class _Effects:
         rows = LocalRows(frame, lambda _: Outcomes(np.zeros(frame.n_rows), weights, offset))
 
         def add_up(block: Block) -> Floats:
-            assert block.weights is not None
-            if estimate.undetermined(block.x).any():  # a cell without data
-                block = replace(block, weights=block.weights * np.nan)
-            sums = np.atleast_1d(likelihood.means(block, estimate) @ block.weights)
-            return np.column_stack([sums, np.atleast_2d(likelihood.mean_gradient(block, estimate, block.weights))])
+            # A cell without data has no mean.
+            shares = block.prior_weights() * (np.nan if estimate.undetermined(block.x).any() else 1)
+            sums = np.atleast_1d(likelihood.means(block, estimate) @ shares)
+            return np.column_stack([sums, np.atleast_2d(likelihood.mean_gradient(block, estimate, shares))])
 
         return rows.blocks.total(add_up)

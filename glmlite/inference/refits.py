@@ -1,6 +1,6 @@
 """A fit made again with each of its rows counted some number of times: a resample, or a fold left out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -28,12 +28,14 @@ class Refits(Generic[F]):
         self.fit, self.rows = fit, fit.local_rows(operation)
         self.n_rows = self.rows.frame.n_rows
 
-    def in_batches(self, count: int, task: str, work: Callable[[range], R], *, threaded: bool = True) -> Iterator[R]:
+    def in_batches(self, count: int, task: str, work: Callable[[range], R], *, threaded: bool = True) -> list[R]:
         """`work` on batches of the numbers below `count`. The batches do not depend on the machine."""
         size = min(max(BATCH_CELLS // max(self.n_rows, len(self.fit.names) ** 2), 1), 250)
         batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
-        results = in_order(work, batches) if threaded and self._reweighting else map(work, batches)
-        return iter(progress(results, task, len(batches)))
+        if not (threaded and self._reweighting):
+            return list(progress(map(work, batches), task, len(batches)))
+        with computing():
+            return list(progress(in_order(work, batches), task, len(batches)))
 
     def quickly(self, counts: Floats) -> Floats:
         """A row of coefficients for each row of `counts`, or of NaN where only `carefully` can find them."""

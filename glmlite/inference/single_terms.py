@@ -9,6 +9,7 @@ from glmlite.arrays import Floats, Ints
 from glmlite.blocks import computing
 from glmlite.errors import GlmliteError, did_you_mean, warn
 from glmlite.formatting import AnovaTable
+from glmlite.formatting.calls import wrap_call
 from glmlite.formula.syntax import Chain, Group
 from glmlite.inference.anova import checked_test
 from glmlite.inference.distributions import chi_squared_tail, f_tail
@@ -31,7 +32,7 @@ def drop1(fit: Fit, test: str | None = None, *, scope: Scope | None = None, k: f
                 f"The model has no term {term.label}.{did_you_mean(term.label, fit.design.terms.labels)}"
             )
     table = deletions(fit, terms, checked_test(fit, test), k)
-    return AnovaTable(table, f"Single term deletions\n\nModel:\n{fit.formula}")
+    return AnovaTable(table, f"Single term deletions\n\nModel:\n{wrap_call(fit.formula)}")
 
 
 def add1(fit: Fit, scope: Scope, test: str | None = None, *, k: float = 2) -> AnovaTable:
@@ -45,7 +46,7 @@ def add1(fit: Fit, scope: Scope, test: str | None = None, *, k: float = 2) -> An
     table, n_rows = additions(fit, terms, checked_test(fit, test), k)
     if n_rows != fit.frame.n_rows:
         warn(f"The new terms have missing values, so every line uses {n_rows} of the fit's {fit.frame.n_rows} rows.")
-    return AnovaTable(table, f"Single term additions\n\nModel:\n{fit.formula}")
+    return AnovaTable(table, f"Single term additions\n\nModel:\n{wrap_call(fit.formula)}")
 
 
 def deletions(fit: Fit, terms: list[Term], test: str | None, k: float) -> pd.DataFrame:

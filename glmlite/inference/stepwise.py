@@ -10,6 +10,7 @@ import pandas as pd
 
 from glmlite.errors import GlmliteError, check_choice
 from glmlite.formatting import AnovaTable, format_number
+from glmlite.formatting.calls import wrap_call
 from glmlite.formula import Formula
 from glmlite.inference.comparable import SAME_ROWS
 from glmlite.inference.progress import progress
@@ -39,7 +40,7 @@ def step(
     lower, upper = (terms_in(bounds.get(key, "~ 1"), fit.formula) for key in ("lower", "upper"))
     first = fit
     if trace:
-        print(f"Start:  AIC={_rounded(best)}\n{fit.formula}\n")
+        print(f"Start:  AIC={_rounded(best)}\n{wrap_call(fit.formula)}\n")
     for _ in count() if trace else progress(count(), "Steps"):
         own = terms_of(fit.design.terms)
         drops = [] if direction == "forward" else [term for term in droppable(own) if term not in lower]
@@ -50,7 +51,7 @@ def step(
         _check_rows(first, fit.frame.n_rows)
         before, best = best, criterion(fit, k)
         if trace:
-            print(f"\nStep:  AIC={_rounded(best)}\n{fit.formula}\n")
+            print(f"\nStep:  AIC={_rounded(best)}\n{wrap_call(fit.formula)}\n")
         if best >= before + 1e-7:
             break
     if fit is not first:
@@ -71,7 +72,8 @@ def _best_change(fit: Fit, drops: list[Term], adds: list[Term], k: float, trace:
         _check_rows(fit, n_rows)
         table = pd.concat([table, more.iloc[1:]])
     table = table.set_axis(["<none>", *changes])
-    table = table[table["Df"] != 0].sort_values("AIC", kind="stable")
+    # Rounded, so that of two terms that make the same model the first is always taken.
+    table = table[table["Df"] != 0].sort_values("AIC", kind="stable", key=lambda aic: (aic - aic.iloc[0]).round(6))
     if trace:
         print(AnovaTable(table))
     return None if table.index[0] == "<none>" else changed(fit.formula, *changes[table.index[0]])

@@ -9,12 +9,12 @@ import pandas as pd
 
 from glmlite.blocks import computing
 from glmlite.design import ModelFrame
+from glmlite.formatting.calls import wrap_call
 from glmlite.inference.coefficients import coefficient_table, wald_columns
 from glmlite.inference.covariance import Covariance
 from glmlite.inference.distributions import f_tail
 from glmlite.inference.residuals import residual_function
 from glmlite.models import Fit, GlmFit, LmFit, MultinomFit, NbFit, PolrFit
-from glmlite.report.calls import wrap_call
 from glmlite.report.frames import FrameSummary, quartiles, summarise_frame
 from glmlite.report.notes import key_to, notes_on
 from glmlite.report.summaries import FEW_DF, GlmSummary, LmSummary, MultinomSummary, NbSummary, PolrSummary, Summary
@@ -32,7 +32,7 @@ def summarise(fit: Fit, vcov: Covariance = None) -> Summary:
     """
     coefficients = coefficient_table(fit, vcov)
     shared: dict[str, Any] = {
-        "call": wrap_call(str(fit.call)),
+        "call": wrap_call(fit.call),
         "n_missing": fit.frame.n_missing,
         "notes": notes_on(fit, vcov),
         "key": key_to(fit),

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from glmlite.formatting import Code, NamedVector, Part, Printable, format_numbers
+from glmlite.formatting.calls import wrap_call
 from glmlite.formatting.numbers import DEFAULT_DIGITS, nan_as_na
 from glmlite.formatting.table import labels_of, numbers_of
 from glmlite.models import Fit, GlmFit, LmFit, MultinomFit, PolrFit
-from glmlite.report.calls import wrap_call
 from glmlite.report.notes import notes_on
 from glmlite.report.summaries import DIGITS, brief, deviance_and_aic, matrix, missing_rows, with_notes
 
@@ -30,7 +30,7 @@ class _Overview(Printable):
     fit: Fit
 
     def parts(self) -> Sequence[Part]:
-        fit, call = self.fit, wrap_call(str(self.fit.call))
+        fit, call = self.fit, wrap_call(self.fit.call)
         if isinstance(fit, LmFit):
             parts = ["", "Call:", Code(call), "", *_coefficients(fit.coef, DIGITS, gap=2), ""]
         elif isinstance(fit, GlmFit):

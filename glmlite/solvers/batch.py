@@ -128,7 +128,7 @@ class Reweighting:
 
         pieces, end = [], 0
         for block, *local in work.total(located):
-            pieces.append(_Piece(block, slice(end, end := end + block.x.n_rows), *local))  # type: ignore[arg-type]
+            pieces.append(_Piece(block, slice(end, end := end + block.x.n_rows), *local))
         self.pieces = LocalBlocks[_Piece](work.layout, pieces)
 
     @computing()

@@ -1,4 +1,4 @@
-"""The Call line, broken where R breaks it."""
+"""A call or a formula, broken where R breaks it."""
 
 import re
 
@@ -19,13 +19,13 @@ _QUOTED = [rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in '"`']
 _PIECE = re.compile("|".join([*_QUOTED, *map(re.escape, _BINDING), r"\w+", "."]), re.DOTALL)
 
 
-def wrap_call(call: str) -> str:
+def wrap_call(call: object) -> str:
     """Break an R call, given on one line, after each comma or spaced operator that passes column 60."""
     lines = [""]
     depth = 0
     # Each construct that was broken indents its remainder: its depth in brackets, and how tightly it binds.
     broken: list[tuple[int, int]] = []
-    for piece in _PIECE.findall(call):
+    for piece in _PIECE.findall(str(call)):
         lines[-1] += piece
         if piece in "([":
             depth += 1

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glmlite.report.calls import wrap_call
+from glmlite.formatting.calls import wrap_call
 
 CASES = 25
 
