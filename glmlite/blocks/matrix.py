@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class Matrix:
     def sums(self, weights: Floats) -> Floats:
         """X' w, for a vector w or for each row of a matrix."""
         if self.layout.transform is None:
-            return weights @ self.dense.T
+            return self.dense @ weights if weights.ndim == 1 else _inner_products(weights, self.dense)
         if weights.ndim > 1:
             return np.array([self.sums(row) for row in weights])
         tallies = (tally(part.codes, part.times(weights), n) for part, n in self._parts())
@@ -70,11 +71,11 @@ class Matrix:
         if not self.coded:
             return corner
         weights = np.ones(self.n_rows) if weights is None else weights
-        by_row = np.ascontiguousarray(self.dense.T)
         pieces = [corner]
         for part, n in self._parts():
             weighted = part.times(weights)
-            pieces += [group_sums(by_row, part.codes, weighted, n).ravel(), tally(part.codes, part.times(weighted), n)]
+            across = group_sums(self._by_row, part.codes, weighted, n)
+            pieces += [across.ravel(), tally(part.codes, part.times(weighted), n)]
         for (a, m), (b, n) in combinations(self._parts(), 2):
             weighted = b.times(a.times(weights))
             pieces.append(tally(a.codes * n + b.codes, weighted, m * n))
@@ -88,7 +89,7 @@ class Matrix:
         # With many rows of weights it pays to multiply the columns in pairs just once.
         out = np.empty((len(weights), k, k))
         for j, column in enumerate(self.dense):
-            out[:, j, j:] = out[:, j:, j] = weights @ (self.dense[j:] * column).T
+            out[:, j, j:] = out[:, j:, j] = _inner_products(weights, self.dense[j:], column)
         return out.reshape(len(weights), k * k)
 
     def variances(self, form: Floats) -> Floats:
@@ -154,6 +155,11 @@ class Matrix:
         """The matrices side by side, where `layout` is `Layout.beside` of theirs."""
         return Matrix(layout, np.vstack([x.dense for x in matrices]), tuple(p for x in matrices for p in x.coded))
 
+    @cached_property
+    def _by_row(self) -> Floats:
+        """The dense columns as a sparse product wants them. Copying them costs more than the product does."""
+        return np.ascontiguousarray(self.dense.T)
+
     def _parts(self) -> list[tuple[Coded, int]]:
         return list(zip(self.coded, self.layout.cells, strict=True))
 
@@ -182,13 +188,18 @@ def group_sums(rows: Floats, codes: Ints, weights: Floats, n_cells: int) -> Floa
 
 
 def _dense_gram(columns: Floats, weights: Floats | None, signed: bool) -> Floats:
-    k, n = columns.shape
-    if k > NARROW and not signed:
+    if len(columns) > NARROW and not signed:
         rooted = columns if weights is None else columns * np.sqrt(weights)
         return rooted @ rooted.T
-    out = np.zeros((k, k))
-    step = SMALL_PRODUCT // (k * k) if 0 < k <= NARROW else n + 1
-    for start in range(0, n, step):
-        some = columns[:, start : start + step]
-        out += (some.copy() if weights is None else some * weights[start : start + step]) @ some.T
+    # Without the copy NumPy would choose the symmetric product.
+    return _inner_products(columns, columns.copy() if weights is None else columns, weights)
+
+
+def _inner_products(left: Floats, right: Floats, weights: Floats | None = None) -> Floats:
+    """The weighted inner product of each row of `left` with each row of `right`."""
+    out, length = np.zeros((len(left), len(right))), left.shape[1]
+    step = SMALL_PRODUCT // out.size if 0 < out.size <= NARROW**2 else length + 1
+    for start in range(0, length, step):
+        some = slice(start, start + step)
+        out += left[:, some] @ (right[:, some] if weights is None else right[:, some] * weights[some]).T
     return out

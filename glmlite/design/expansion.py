@@ -36,7 +36,7 @@ class Shape(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class Part:
     """A variable within one term."""
 
     variable: int
@@ -64,7 +64,7 @@ class _Part:
         return out
 
 
-def _fill_products(parts: Sequence[_Part], values: Sequence[Value], rows: Rows, out: Floats) -> Floats:
+def _fill_products(parts: Sequence[Part], values: Sequence[Value], rows: Rows, out: Floats) -> Floats:
     """Every product of a column from each part, the first part's changing fastest."""
     filled = len(parts[0].suffixes)
     parts[0].fill(values, rows, out[:filled])
@@ -78,7 +78,7 @@ def _fill_products(parts: Sequence[_Part], values: Sequence[Value], rows: Rows, 
 
 
 class _Term:
-    def __init__(self, parts: Sequence[_Part]) -> None:
+    def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts
         self.factors = [(part.variable, part.coding) for part in parts if part.coding]
         self.numeric = [part for part in parts if not part.coding]
@@ -120,6 +120,7 @@ class Expansion:
         self._intercept = terms.intercept
         self._terms = [_Term(parts) for parts in _coded_terms(terms, shapes)]
         _check_size(terms, self._terms, max_columns)
+        self.parts = [term.parts for term in self._terms]  # how each term codes its variables
         labels = [variable.label for variable in terms.variables]
         self.names = ("(Intercept)",) * terms.intercept + tuple(n for term in self._terms for n in term.names(labels))
         self.assign: Ints = np.arange(len(self._terms) + 1).repeat([terms.intercept, *(t.width for t in self._terms)])
@@ -152,13 +153,13 @@ class Expansion:
 expand = lru_cache(maxsize=32)(Expansion)
 
 
-def _coded_terms(terms: Terms, shapes: Sequence[Shape]) -> Iterator[list[_Part]]:
+def _coded_terms(terms: Terms, shapes: Sequence[Shape]) -> Iterator[list[Part]]:
     """A factor gets contrasts where the rest of its term lies within an earlier term, and otherwise all its dummies.
 
     Without an intercept, the first factor gets all its dummies too.
     """
     earlier: defaultdict[int, list[frozenset[int]]] = defaultdict(list)  # the terms that have each variable
-    parts: dict[tuple[int, bool], _Part] = {}
+    parts: dict[tuple[int, bool], Part] = {}
     spans_constant = terms.intercept
     for term in terms.terms:
         members, own = frozenset(term), []
@@ -177,14 +178,14 @@ def _coded_terms(terms: Terms, shapes: Sequence[Shape]) -> Iterator[list[_Part]]
             earlier[variable].append(members)
 
 
-def _part(terms: Terms, variable: int, shape: Shape, contrasted: bool) -> _Part:
+def _part(terms: Terms, variable: int, shape: Shape, contrasted: bool) -> Part:
     if shape.contrast is None:
-        return _Part(variable, shape.labels, None)
+        return Part(variable, shape.labels, None)
     try:
         coding = shape.contrast.coding(shape.labels) if contrasted else Coding.dummies(shape.labels)
     except GlmliteError as error:
         raise GlmliteError(f"For {terms.variables[variable]}, {error}") from None
-    return _Part(variable, coding.suffixes, coding)
+    return Part(variable, coding.suffixes, coding)
 
 
 def _check_size(terms: Terms, expanded: Sequence[_Term], max_columns: int | None) -> None:

@@ -139,6 +139,7 @@ class Family:
             inner = np.maximum(eta, LOWEST_LOG_MEAN)
             _, deviance, score, weight = self._in_body(y, inner, False, observed)
             deviance += 2 * _times(score * (y != 0), inner - eta)
+            deviance[eta > -LOWEST_LOG_MEAN] = np.inf  # the variance would overflow, and the score vanish with it
         # A row far on the wrong side keeps enough weight for the step that it asks for to be finite.
         return Local(mu, deviance, score, np.where(weight < 0, weight, np.maximum(weight, EPSILON * np.abs(score))))
 

@@ -131,7 +131,7 @@ LINKS = {
             mean=np.exp,
             slope=lambda eta, mu: mu,
             bend=lambda eta, mu: np.ones_like(eta),
-            body=(-36, np.inf),
+            body=(-36, 200),
         ),
         _power_link("identity", 1),
         _power_link("sqrt", 0.5),

@@ -78,7 +78,9 @@ class PowerVariance:
                 return 2 * (y_log_ratio(y, mu) - (y - mu))
             case 2:
                 ratio = y / mu
-                return 2 * (ratio - 1 - np.log(ratio))
+                deviance = 2 * (ratio - 1 - np.log(ratio))
+                # A zero, which only a quasi family admits, has no saturated model; this is R's stand-in.
+                return deviance if y.all() else np.where(y == 0, np.maximum(2 * (np.log(mu) - 1), 0), deviance)
             case 3:
                 return (y - mu) ** 2 / (y * mu**2)
         a, b = 1 - self.power, 2 - self.power

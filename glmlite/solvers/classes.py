@@ -45,10 +45,13 @@ def solve_classes(
         point, step = (v if lifted is None else v @ lifted for v in (summit.point, summit.step))
         layout = likelihood.parameter_layout(blocks.layout)
         pulls = blocks.derive(lambda block: likelihood.pulls(block, point), layout, keep=False)
-        if separation := find_separation(pulls, point, step):
+        if separation := find_separation(
+            pulls, point, step, likelihood.parameters_of(columns.kept, len(columns.norms))
+        ):
             direction = separation.direction
             objective = likelihood.objective(well_posed(likelihood.finite_part(blocks, direction), columns)[0])
-            span = _informed_span(objective(origin).information, separation.finite_rank)
+            scale = np.sqrt(likelihood.objective(work)(origin).information.diagonal())
+            span = _informed_span(objective(origin).information, scale, separation.finite_rank)
             finite = newton(restrict(objective, origin, span), np.zeros(len(span)), floor=floor)
             summit = finite._replace(point=origin + finite.point @ span, iterations=summit.iterations)
             basis = span if lifted is None else span @ lifted
@@ -77,9 +80,10 @@ def _is_finite(blocks: Blocks[Block], likelihood: ClassLikelihood, summit: Summi
     return blocks.total(lambda block: likelihood.largest_move(block, summit.step), max) < 0.01
 
 
-def _informed_span(information: Floats, rank: int) -> Floats:
-    """`rank` directions in which a singular information matrix is positive."""
-    scale = np.sqrt(information.diagonal())
-    scale[~(scale > 0)] = np.inf
+def _informed_span(information: Floats, scale: Floats, rank: int) -> Floats:
+    """`rank` directions in which a singular information matrix is positive.
+
+    The `scale` is from all the rows, since the matrix's own diagonal would blow rounding error up into a direction.
+    """
     vectors = np.linalg.eigh(information / scale / scale[:, None])[1]
     return np.asarray(vectors[:, len(scale) - rank :].T / scale)

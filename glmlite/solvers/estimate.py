@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glmlite.arrays import Bools, Floats
-from glmlite.blocks import Matrix
+from glmlite.blocks import Matrix, computing
 from glmlite.solvers.factor import GLM_TOLERANCE, Factor
 
 
@@ -44,6 +44,7 @@ class Estimate:
     provisional: bool = False  # nothing is known yet of aliasing, separation or the information
 
     @cached_property
+    @computing()
     def root(self) -> Floats:
         """root' root is the covariance for a dispersion of 1."""
         return self.factor.root if self.basis is None else self.factor.root @ self.basis

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from glmlite.arrays import Floats, Ints
-from glmlite.blocks import Block, Blocks, Matrix, combine_columns, select_columns
+from glmlite.blocks import Block, Blocks, Matrix, combine_columns, computing, select_columns
 
 GLM_TOLERANCE, LM_TOLERANCE = 1e-11, 1e-7  # a column is aliased if less than this share of its norm is new
 
@@ -52,6 +52,7 @@ class Factor:
         return out
 
     @cached_property
+    @computing()
     def root(self) -> Floats:
         """A row per kept column, such that root' root = (X' W X)^-1."""
         out = np.zeros((self.rank, len(self.norms)))

@@ -137,7 +137,7 @@ class OrdinalLikelihood(ClassLikelihood):
         flip = np.copysign(1.0, -at[0] - at[1])
         flipped = at * flip
         tails = self.link.mean(flipped)
-        probability = flip * (tails[1] - tails[0])
+        probability = flip * (tails[1] - tails[0]) + 0.0  # never -0
         pull = self.link.slope(flipped, tails) / probability
         return _Ends(probability, pull, flip * self.link.bend(flipped, tails))
 

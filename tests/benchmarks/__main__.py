@@ -12,7 +12,7 @@ from tests.benchmarks.fits import FITS, OWN_COSTS
 from tests.benchmarks.results import Result, chart, duration, table
 
 # A peer is stopped once it has taken a few seconds and is clearly not the fastest.
-LEAST_PATIENCE, MOST_PATIENCE = 3.0, 120.0
+LEAST_PATIENCE, MOST_PATIENCE = 2.0, 120.0
 
 
 def run(workload, folder, share, *, alone):

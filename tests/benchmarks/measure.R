@@ -1,4 +1,4 @@
-# R's side of measure.py. It prints the seconds, the megabytes and the answer.
+# R's side of measure.py. It prints the megabytes, the seconds and the answer.
 arguments <- commandArgs(trailingOnly = TRUE)
 source(arguments[1])
 setwd(arguments[2])
@@ -31,9 +31,10 @@ before <- peak_megabytes(reset = TRUE)
 cat("ready\n")
 flush(stdout())
 first <- timed(job)
-megabytes <- peak_megabytes() - before
+cat(peak_megabytes() - before, "")
+flush(stdout())
 later <- numeric()
 while (first$seconds < limits$slow && sum(later) < limits$budget && length(later) < limits$most_runs) {
   later <- c(later, timed(job)$seconds)
 }
-cat(sprintf("%.17g", c(min(first$seconds, later), megabytes, first$answer)))
+cat(sprintf("%.17g", c(min(first$seconds, later), first$answer)))

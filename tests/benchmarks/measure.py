@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf, nan
 from pathlib import Path
+from select import select
 from time import perf_counter
 from typing import NamedTuple
 
@@ -94,15 +95,13 @@ def in_r(code: str, folder: Path, patience: float) -> Measurement:
     command = [RSCRIPT, here / "measure.R", here / "peers.R", folder, code, *map(str, (BUDGET, SLOW, MOST_RUNS))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()  # R says when it is ready
-        try:
-            # Time enough for a first run within the patience, and for the later ones.
-            process.wait(patience + BUDGET + min(patience, SLOW))
-        except subprocess.TimeoutExpired:
+        if not select([process.stdout], [], [], patience)[0]:  # and when the first run has ended
             process.kill()
             return Measurement(patience)
-        if process.returncode:
-            raise RuntimeError(f"exit code {process.returncode}")
-        seconds, megabytes, *answer = map(float, process.stdout.read().split())
+        output = process.stdout.read()
+    if process.returncode:
+        raise RuntimeError(f"exit code {process.returncode}")
+    megabytes, seconds, *answer = map(float, output.split())
     return Measurement(seconds, megabytes, answer)
 
 

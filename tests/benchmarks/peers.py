@@ -9,11 +9,14 @@ import glum
 import numpy as np
 import pyfixest
 import statsmodels.api as sm
+import statsmodels.formula
 import statsmodels.formula.api as smf
 from sklearn import linear_model
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import glmlite
+
+statsmodels.formula.options.formula_engine = "formulaic"  # quicker than patsy, and it has poly()
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class Model:
     formula: str
     kind: Kind
     weighted: bool = False  # by the column w, with the offset log_exposure
+    has_gaps: bool = False
     python_formula: str | None = None  # if formulaic spells it otherwise
 
     @property
@@ -140,6 +144,7 @@ def by_statsmodels_discrete(model, data):
 
 
 def by_glum(model, data):
+    data = data.dropna() if model.has_gaps else data
     keywords = {"drop_first": True, "robust": False, "expected_information": True, **model.kind.glum}
     fit = glum.GeneralizedLinearRegressor(formula=model.in_python, **keywords)
     fit.fit(data, sample_weight=model.weights(data), offset=model.offset(data), store_covariance_matrix=True)
