@@ -42,6 +42,7 @@ def scales_of(fit: Fit) -> list[Scale]:
     if link == "log":
         counts = "poisson" in fit.family.name or "negative binomial" in fit.family.name.lower()
         ratio = "risk ratio" if fit.classes else "rate ratio" if counts else "ratio of means"
+        mean = mean if fit.classes else f"expected {'count' if counts else 'value'} of {fit.design.terms.response}"
         return [Scale(f"log of the {mean}", columns, mean, ratio)]
     names = {"sqrt": "square root", "1/mu^2": "inverse square"}
     transform = names.get(link, link.replace("mu^", "power "))

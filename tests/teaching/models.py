@@ -51,7 +51,7 @@ MODELS = {
     "glm_nb": lambda: glm_nb("n ~ x + z", D),
     "multinom": lambda: multinom("k ~ x + z + f", D, baseline="mid", weights="w"),
     "multinom of counts": lambda: multinom("cbind(hits, n, w + 1) ~ x + z", D),
-    "multinom separated": lambda: multinom("ifelse(f == 'c', 'c', y) ~ x + z + f", D, baseline="no"),
+    "multinom separated": lambda: multinom("k ~ x + z + f", D, subset="f != 'c' | k != 'high'"),
     "polr": lambda: polr("k ~ x + z + g", D),
     "polr probit": lambda: polr("k ~ x + I(2 * x) + z", D, link="probit"),
 }
