@@ -40,7 +40,7 @@ class Nested:
         fit = self.fit
         if isinstance(fit, GlmFit) and fit.family.is_linear:
             return [self._by_least_squares(columns) for columns in column_sets]
-        size = max(FACTOR_CELLS // max(self.blocks.layout.n_columns, 1) ** 2, 1)
+        size = max(FACTOR_CELLS // max(len(self.values), 1) ** 2, 1)
         batches = (column_sets[start : start + size] for start in range(0, len(column_sets), size))
         found = zip(column_sets, (model for batch in batches for model in self._by_climbing(batch)), strict=True)
         pairs = progress(found, "Fitting", len(column_sets))
@@ -66,10 +66,11 @@ class Nested:
 
     def _by_climbing(self, column_sets: Sequence[Ints]) -> list[Submodel | None]:
         fit, out = self.fit, list[Submodel | None]([None] * len(column_sets))
-        if not isinstance(fit, GlmFit) or fit.method == "firth" or self.estimate.direction is not None:
+        if (isinstance(fit, GlmFit) and fit.method == "firth") or self.estimate.direction is not None:
             return out
         deviance, score, information = self._quadratic
-        factors = {i: f for i, c in enumerate(column_sets) if (f := cholesky(information, c, DENSE_RCOND**1.5))}
+        free = (fit.likelihood.parameters_of(columns, self.blocks.layout.n_columns) for columns in column_sets)
+        factors = {i: f for i, c in enumerate(free) if (f := cholesky(information, c, DENSE_RCOND**1.5))}
         if not factors:
             return out
         guides, pull = list(factors.values()), score + information @ self.values

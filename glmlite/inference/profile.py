@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -68,7 +69,7 @@ def _by_bracketing(fit: Fit, j: int, side: int, reach: float) -> float:
     """One limit, whatever the shape of the profile. An infinite estimate has at most one that is finite."""
     from scipy.optimize import brentq
 
-    value, deviance_at = float(fit.parameters[j]), _held_deviance(fit, j)
+    value, deviance_at = float(fit.parameters[j]), cache(_held_deviance(fit, j))
     if value == side * np.inf:
         return value
 
@@ -79,6 +80,8 @@ def _by_bracketing(fit: Fit, j: int, side: int, reach: float) -> float:
         here, stride = value, float(fit.standard_errors[j])
     else:
         here, stride = 0.0, 1 / _typical_size(fit, j)
+        if excess(here) < 1e-3 - reach:  # the others separate the same rows without it
+            return side * np.inf
     inside = excess(here) < 0
     for _ in range(16):
         there = here + side * stride * (1 if inside else -1)
@@ -98,10 +101,10 @@ def _typical_size(fit: Fit, j: int) -> float:
 def _held_deviance(fit: Fit, j: int) -> Callable[[float], float]:
     """The function from a value of parameter `j` to the least deviance that the others then allow."""
     blocks, estimate, others = fit.weighted_blocks, fit.estimate, np.setdiff1d(fit.determined, j)
-    unit = np.eye(len(estimate.values))
+    unit = np.eye(1, len(estimate.values), j)[0]
 
     def as_offset(at: float) -> float:
-        shifted = blocks.derive(lambda block: replace(block, offset=block.predictor(at * unit[j])))
+        shifted = blocks.derive(lambda block: replace(block, offset=block.predictor(at * unit)))
         try:
             return fit.solve(select_columns(shifted, others)).deviance
         except GlmliteError:
@@ -110,9 +113,9 @@ def _held_deviance(fit: Fit, j: int) -> Callable[[float], float]:
     def as_constraint(at: float) -> float:
         # Moving all that are tied to the parameter keeps cut points in order.
         tied = estimate.root[:, j] @ estimate.root
-        path = tied / tied[j] if np.isfinite(fit.parameters[j]) else unit[j]
+        path = tied / tied[j] if np.isfinite(fit.parameters[j]) else unit
         origin = estimate.values + (at - estimate.values[j]) * path
-        held = restrict(fit.likelihood.objective(blocks), origin, unit[others])
+        held = restrict(fit.likelihood.objective(blocks), origin, np.eye(len(unit))[others])
         found = newton(held, np.zeros(len(others)), floor=1e4).deviance
         return found if np.isfinite(found) else fit.deviance + UNREACHABLE**2
 

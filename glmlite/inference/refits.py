@@ -10,8 +10,9 @@ from glmlite.arrays import Floats, Ints
 from glmlite.blocks import computing
 from glmlite.blocks.threads import in_order
 from glmlite.design import ModelFrame
+from glmlite.formula import Factor
 from glmlite.inference.progress import progress
-from glmlite.models import Fit, GlmFit, NbFit
+from glmlite.models import ClassFit, Fit, GlmFit, NbFit
 from glmlite.models.rows import resampled
 from glmlite.solvers.batch import Reweighting
 
@@ -44,6 +45,8 @@ class Refits(Generic[F]):
         return self._reweighting.refit(counts)
 
     def carefully(self, counts: Floats, start: Floats | None = None, frame: ModelFrame | None = None) -> F:
+        if isinstance(self.fit, ClassFit) and isinstance(self.fit.design.response, Factor) and not self.fit.separated:
+            start = self.fit.estimate.values
         picks: Ints = np.arange(self.n_rows).repeat(counts.astype(np.intp))
         return type(self.fit)(self.fit.call, resampled(frame or self.rows.frame, picks), start=start, quiet=True)
 

@@ -62,8 +62,11 @@ def additions(fit: Fit, terms: list[Term], test: str | None, k: float) -> tuple[
     is_old = ~np.isin(design.assign, [numbers[term] for term in terms])
     if frame.n_rows != fit.frame.n_rows:
         fit = _on_complete_rows(fit, terms)
-    known = dict(zip(fit.names, fit.estimate.values, strict=True))
-    values = np.array([known.get(name, 0.0) for name in design.names])
+    elif len(terms) > 1 and (is_old.sum() != len(fit.design.names) or not design.terms.intercept):
+        # One new term changes which of the others get contrasts, so they cannot share a design.
+        tables = [additions(fit, [term], test, k)[0] for term in terms]
+        return pd.concat([tables[0], *(table.iloc[1:] for table in tables[1:])]), frame.n_rows
+    values = _among(fit, design.names)
     nested = Nested(fit, fit.without_weightless(training_rows(frame, fit.observe).blocks), values)
     sets = [np.flatnonzero(is_old | (design.assign == numbers[term])) for term in terms]
     return _table(fit, nested, np.flatnonzero(is_old), sets, terms, test, k), frame.n_rows
@@ -74,6 +77,17 @@ def criterion(fit: Fit, k: float) -> float:
     if isinstance(fit, LmFit):
         return float(_losses(fit, np.array(fit.deviance))) + k * fit.rank
     return (-2 * fit.loglik + k * fit.rank) if isinstance(fit, NbFit) else fit.aic + (k - 2) * fit.rank
+
+
+def _among(fit: Fit, names: tuple[str, ...]) -> Floats:
+    """The fit's estimates as parameters of a wider design: zero for a column that the fit lacks or names otherwise."""
+    position = {name: j for j, name in enumerate(names)}
+    own = [j for j, name in enumerate(fit.design.names) if name in position]
+    wider = np.array([position[fit.design.names[j]] for j in own], np.intp)
+    among = fit.likelihood.parameters_of
+    values = np.zeros(len(among(np.arange(len(names)), len(names))))
+    values[among(wider, len(names))] = fit.estimate.values[among(np.array(own, np.intp), len(fit.design.names))]
+    return values
 
 
 def _on_complete_rows(fit: Fit, terms: list[Term]) -> Fit:

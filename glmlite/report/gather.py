@@ -82,7 +82,9 @@ def _summarise_linear(fit: GlmFit, **shared: Any) -> Summary:
 
 
 def _has_unequal_weights(fit: Fit) -> bool:
-    extremes = fit.rows.blocks.total(lambda b: [1.0] if b.weights is None else [b.weights.min(), b.weights.max()])
+    extremes = fit.rows.blocks.total(
+        lambda b: [] if b.weights is None or not b.x.n_rows else [b.weights.min(), b.weights.max()]
+    )
     return len(set(extremes)) > 1
 
 

@@ -12,13 +12,14 @@ def available(name):
 
 
 CASES = [(name, test) for name in LINEAR for test in [None, *sorted(available(name))]]
+CASES.remove(("no intercept", "Rao"))  # which R gets wrong, as it does add1's with an offset
 
 
 def argument(test):
     return f', test = "{test}"' if test else ""
 
 
-@pytest.mark.parametrize(("name", "test"), [case for case in CASES if case != ("no intercept", "Rao")])
+@pytest.mark.parametrize(("name", "test"), CASES)
 def test_terms_in_turn_and_nested_fits_print_as_in_r(r, name, test):
     fit, code = model(name)
     small = fit.update(". ~ . - x - g - x:g")
@@ -27,7 +28,7 @@ def test_terms_in_turn_and_nested_fits_print_as_in_r(r, name, test):
     assert [trimmed(fit.anova(test=test)), trimmed(anova(small, fit, small, small, test=test))] == r(code, d=D)
 
 
-@pytest.mark.parametrize(("name", "test"), [c for c in CASES if c[1] != "Cp" and c != ("no intercept", "Rao")])
+@pytest.mark.parametrize(("name", "test"), [case for case in CASES if case[1] != "Cp" and case != ("poisson", "Rao")])
 def test_single_terms_print_as_in_r(r, name, test):
     fit, code = model(name)
     code += f"c(printed(drop1(fit{argument(test)})), printed(add1(fit, ~ . + u + x:u + t + x:z{argument(test)})))"
@@ -62,6 +63,20 @@ def test_the_score_test_without_an_intercept_is_the_whole_score():
     close(fit.drop1("Rao").table.loc["z", "Rao score"], score[1] ** 2 * a / (a * c - b * b), 1e-3)
 
 
+def test_the_score_test_with_an_offset_is_the_same_in_every_table():
+    fit = model("poisson")[0]
+    close(
+        fit.add1("~ . + u", "Rao").table["Rao score"].iloc[1], fit.update("~ . + u").anova("Rao").table["Rao"].iloc[-1]
+    )
+
+
+def test_a_long_formula_is_broken_as_in_r(r):
+    formula = "y ~ x + z + u + g + w + t + won + n + k + count + amount + grade + log(t) + I(x^2) + x:z + log(amount)"
+    fit = lm(formula, D)
+    code = f"fit <- lm({formula}, d); c(printed(drop1(fit)), printed(anova(lm(y ~ x, d), fit)))"
+    assert [trimmed(fit.drop1()), trimmed(anova(lm("y ~ x", D), fit))] == r(code, d=D)
+
+
 def test_a_separated_term_has_a_likelihood_ratio_test():
     fit = separated()
     close(fit.drop1("Chisq").table.loc["g", "LRT"], glm("y ~ x", SEPARATED).deviance - fit.deviance)
@@ -73,6 +88,11 @@ def test_a_new_term_with_missing_values_is_compared_on_the_complete_rows():
     with pytest.warns(GlmliteWarning, match="83 of the fit's 90"):
         table = lm("y ~ x", gappy).add1("~ . + u + z", "F").table
     close(table, lm("y ~ x", gappy.dropna()).add1("~ . + u + z", "F").table)
+
+
+@pytest.mark.parametrize(("formula", "terms"), [("y ~ x:g", ["x", "z"]), ("y ~ x - 1", ["g", "grade"])])
+def test_each_added_term_is_coded_as_if_it_came_alone(formula, terms):
+    close(lm(formula, D).add1(terms).table["RSS"][1:], [lm(f"{formula} + {term}", D).deviance for term in terms])
 
 
 def test_drop1_takes_a_scope():

@@ -41,8 +41,9 @@ def test_robust_covariances_are_sandwichs(r, name):
     fit, code = model(name)
     kept = fit.coef.dropna().index
     ours = [fit.vcov(kind) for kind in ("HC0", "HC1", "HC2", "HC3")] + [fit.vcov(cluster="n")]
-    code += """library(sandwich); all <- lapply(paste0("HC", 0:3), function(type) vcovHC(fit, type))
-        t(sapply(c(all, list(vcovCL(fit, d[rownames(model.frame(fit)), "n"], type = if (inherits(fit, "glm")) "HC0"))), diag))"""
+    code += """library(sandwich); robust <- lapply(paste0("HC", 0:3), function(type) vcovHC(fit, type))
+        clustered <- vcovCL(fit, d[rownames(model.frame(fit)), "n"], type = if (inherits(fit, "glm")) "HC0")
+        t(sapply(c(robust, list(clustered)), diag))"""
     close([np.diag(each.loc[kept, kept]) for each in ours], r(code, d=D), 1e-4 if name == "glm_nb" else 1e-6)
 
 

@@ -49,6 +49,15 @@ def test_two_classes_have_the_logistic_limits_even_when_separated():
         close(multinom("y ~ x + g", SEPARATED).confint(), separated().confint(), 1e-5)
 
 
+def test_a_coefficient_whose_sign_is_not_known_has_no_finite_limit():
+    with pytest.warns(GlmliteWarning, match="separated"):
+        fit = multinom("ifelse(g == 'c', 'c', won) ~ x + g", D)
+    limits = fit.confint()
+    assert limits.loc["c:x"].tolist() == [-np.inf, np.inf]
+    assert np.isfinite(limits.loc["c:gc"]).tolist() == [True, False]
+    close(limits.iloc[:3], glm("won ~ x + g", D, subset="g != 'c'").confint(), 1e-5)
+
+
 def test_a_limit_past_the_valid_means_is_nan():
     data = pd.DataFrame({"y": [0, 1, 0, 0, 2, 4, 3, 6], "x": [0, 0.1, 1, 1, 2, 3, 4, 5]})
     with pytest.warns(GlmliteWarning, match="edge"):

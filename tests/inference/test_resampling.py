@@ -42,7 +42,8 @@ def test_cv_counts_errors(name):
 def test_leaving_one_out_is_refitting_in_r(r, name):
     fit, code = model(name)
     code += """y <- model.response(model.frame(fit))
-        mean(sapply(seq_along(y), function(i) y[i] - predict(update(fit, data = d[-i, ]), d[i, ], type = "response"))^2)"""
+        left_out <- function(i) predict(update(fit, data = d[-i, ]), d[i, ], type = "response")
+        mean((y - sapply(seq_along(y), left_out))^2)"""
     close(fit.cv("loo", "mse").estimate, r(code, d=D))
 
 
