@@ -63,9 +63,11 @@ def plot_box(fit: Fit, x: str, *, ax: Axes | None = None) -> Axes:
     counts = rows.blocks.gather(observed_shares(fit)) * prior_weights(rows) * np.isfinite(column.positions)
     present = np.flatnonzero(counts.any(axis=1))
     boxes = [_box(column.positions[counts[k] > 0], counts[k][counts[k] > 0]) for k in present]
-    boxes = [{name: column.on_axis(np.atleast_1d(v)) for name, v in box.items()} for box in boxes]
-    boxes = [{name: v if name == "fliers" else v[0] for name, v in box.items()} for box in boxes]
     colours, ax = canvas.colours(len(names), str(fit.design.terms.response)), canvas.axes(ax)
+    if column.is_time:  # bxp takes numbers only
+        ax.yaxis.axis_date()
+        boxes = [{name: ax.yaxis.convert_units(column.on_axis(v)) for name, v in box.items()} for box in boxes]
+        column.mark_axis(ax, vertical=True)
     fliers = {"markersize": 3, "markeredgecolor": canvas.GREY}
     drawn = ax.bxp(boxes, present, widths=0.55, patch_artist=True, flierprops=fliers)
     for k, box, median in zip(present.tolist(), drawn["boxes"], drawn["medians"], strict=True):

@@ -108,7 +108,7 @@ class Predictor:
     def on_axis(self, positions: Floats) -> Any:
         """Positions as Matplotlib takes them, which for dates is as dates."""
         if self.is_time and isinstance(self.values, Counted):
-            return np.asarray(to_pandas(replace(self.values, values=positions)))
+            return np.asarray(to_pandas(replace(self.values, values=np.ravel(positions)))).reshape(np.shape(positions))
         return positions
 
     def mark_axis(self, ax: Axes, *, vertical: bool = False) -> None:
@@ -142,7 +142,10 @@ def predictor(fit: Fit, frame: ModelFrame, name: str) -> Predictor:
 
 def scenario(fit: Fit, frame: ModelFrame, varied: Mapping[str, Operand]) -> tuple[Table, str]:
     """Rows with these columns and the other predictors at typical values, and a caption that says which."""
-    count = len(next(iter(varied.values())))
+    design, count = fit.design, len(next(iter(varied.values())))
+    for name in design.memory.columns:
+        if name not in design.columns_read and name in design.terms.formula.right.names:
+            raise GlmliteError(f"{name} has a value for each row in env. Make it a column, so that a plot can hold it.")
     table, held = Table.of({name: np.zeros(count) for name in varied}), []
     for name in predictor_names(fit):
         if name in varied:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from glmlite.plots.data import (
     class_names,
     fitted_means,
     predictor,
+    predictor_names,
     prior_weights,
     scenario,
     table_positions,
@@ -42,7 +44,7 @@ def plot_fit(fit: Fit, x: str, by: str | None = None, *, level: float = 0.95, ax
     """The fitted mean along the predictor `x`, with its confidence band, over the data.
 
     `by` draws a curve for each level of another predictor, or for three of its values. The other predictors are held at
-    their medians or commonest levels. For classes, the large dots are the shares observed among neighbouring rows.
+    their medians or commonest levels. If there are none, large dots show the share of a class among neighbouring rows.
     """
     rows = fit.local_rows("plot_fit()")
     if by == x:
@@ -83,9 +85,9 @@ def plot_against(fit: Fit, other: Fit, newdata: Any = None, *, ax: Axes | None =
     x, y, ax = x[:, yours].ravel(), y[:, mine].ravel(), canvas.axes(ax)
     canvas.cloud(ax, x, y)
     ax.axline((float(np.nanmin(x)),) * 2, slope=1, color=canvas.RED, linewidth=1)
-    names = [_shortened(str(model.formula)) for model in (other, fit)]
+    names = [textwrap.fill(str(model.formula), 45, max_lines=3, placeholder=" ...") for model in (other, fit)]
     if names[0] == names[1]:
-        names = [f"{name}: {_kind(model)}" for name, model in zip(names, (other, fit), strict=True)]
+        names = [f"{name}\n{_kind(model)}" for name, model in zip(names, (other, fit), strict=True)]
     return canvas.label(ax, names[0], names[1], f"Fitted values: {mean_label(fit)}")
 
 
@@ -111,7 +113,7 @@ def _mean_curves(
         members = shown[(groups.codes[shown] == g) & (weights[shown] > 0)]
         jitter = x.is_discrete * np.random.default_rng(g).uniform(-0.2, 0.2, len(members)) / len(curves)
         canvas.dots(ax, x.on_axis(x.positions[members] + shift + jitter), y[members], colour, len(y), marker)
-        if fit.classes and rows.outcomes.binary and not x.is_discrete:
+        if fit.classes and rows.outcomes.binary and _shares_compare(fit, x, groups):
             _observed_shares(ax, x, y, weights * (groups.codes == g), colour, marker)
         if x.is_discrete:
             ax.vlines(grid + shift, low, high, color=colour, linewidth=2, zorder=3)
@@ -135,19 +137,28 @@ def _class_curves(
     if len(curves) > len(canvas.LINE_STYLES):
         raise GlmliteError(f"{groups.by} has {len(curves):,} levels. With a curve per class, only four fit.")
     colours, ax = canvas.colours(len(names), response), canvas.axes(ax)
-    shares, handles = rows.blocks.gather(observed_shares(fit)), []
+    shares, shown, handles = rows.blocks.gather(observed_shares(fit)), canvas.sample(rows.frame.n_rows, 1_000), []
     for k, colour in enumerate(colours):
         marker = canvas.MARKERS[k % len(canvas.MARKERS)]
         for g, curve in enumerate(curves):
             style = canvas.LINE_STYLES[g if groups.by else k % len(canvas.LINE_STYLES)]
             look: dict[str, Any] = {"linestyle": style, "marker": marker, "markevery": None if x.is_discrete else []}
             handles += ax.plot(x.on_axis(grid), curve[:, k], color=colour, **look)
-        if not groups.by and not x.is_discrete:
+        if not x.is_discrete:
+            seen = shown[shares[k, shown] * prior_weights(rows)[shown] > 0]
+            rug = np.full(len(seen), -0.03 - 0.1 * k / len(names))
+            ax.plot(x.on_axis(x.positions[seen]), rug, "|", color=colour, markersize=5, alpha=0.5)
+        if not groups.by and _shares_compare(fit, x, groups):
             _observed_shares(ax, x, shares[k], prior_weights(rows), colour, marker)
-    ax.set_ylim(-0.04, 1.04)
+    ax.set_ylim(-0.04 if x.is_discrete else -0.13, 1.04)
     entries = [f"{name}, {group}" if groups.by else name for name in names for group in groups.names]
     canvas.legend(ax, handles, entries, f"{response}, {groups.by}" if groups.by else response)
     return ax
+
+
+def _shares_compare(fit: Fit, x: Predictor, groups: _Groups) -> bool:
+    """Observed shares mix all values of the predictors that the curve holds fixed, and would seem to contradict it."""
+    return not x.is_discrete and set(predictor_names(fit)) <= {x.name, groups.by}
 
 
 def _observed_shares(ax: Axes, x: Predictor, y: Floats, weights: Floats, colour: Any, marker: str) -> None:
@@ -167,10 +178,6 @@ def _observed_shares(ax: Axes, x: Predictor, y: Floats, weights: Floats, colour:
 
 def _dodge(x: Predictor, group: int, n_groups: int) -> float:
     return x.is_discrete * 0.7 * (group - (n_groups - 1) / 2) / n_groups
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= 50 else f"{text[:47]}..."
 
 
 def _kind(fit: Fit) -> str:

@@ -81,7 +81,7 @@ def terms_of(design: Design) -> list[Term]:
         unit = "day" if stored == "days" else "second" if stored == "seconds" else "unit"
         return Variable(expr, suffixes, shape.labels, coding, shape.contrast.name if shape.contrast else "", unit)
 
-    terms = [tuple(variable(p.variable, p.suffixes, p.coding) for p in term.parts) for term in design.expansion._terms]
+    terms = [tuple(variable(p.variable, p.suffixes, p.coding) for p in parts) for parts in design.expansion.parts]
     return [(), *terms] if design.terms.intercept else terms
 
 

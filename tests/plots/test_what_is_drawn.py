@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib import dates
 from numpy.testing import assert_allclose
 
 from glmlite import GlmliteError, glm, lm
@@ -22,6 +23,14 @@ def test_the_curves_are_predictions_with_the_others_typical():
         assert_allclose(line.get_ydata(), want["fit"])
         heights = band.get_paths()[0].vertices[:, 1]
         assert_allclose([heights.min(), heights.max()], [want["lwr"].min(), want["upr"].max()])
+
+
+def test_observed_shares_are_drawn_only_if_nothing_is_held():
+    d = D.assign(step=np.sign(D.x))
+    assert_allclose(
+        glm("y ~ step", d).plot_fit("step").collections[1].get_offsets()[:, 1], (d.y == "yes").groupby(d.step).mean()
+    )
+    assert len(glm("y ~ step + z", d).plot_fit("step").collections) == 2
 
 
 def test_numbers_that_the_model_takes_as_levels_get_a_point_each():
@@ -104,6 +113,11 @@ def test_a_box_is_rs_of_the_repeated_rows(r):
     assert_allclose([lower[1], lower[0], median[0], upper[0], upper[1]], want)
 
 
+def test_a_box_of_dates_is_on_a_calendar():
+    median = fitted("logit").plot_box("day").lines[4].get_ydata()[0]
+    assert dates.num2date(median).date() == D.day[D.y == "no"].median().date()
+
+
 def test_two_models_are_paired_by_row():
     whole, gappy = glm("y ~ z", D), glm("y ~ gappy", D)
     want = zip(gappy.fitted, whole.fitted[gappy.fitted.index], strict=True)
@@ -158,6 +172,7 @@ def test_every_path_can_be_drawn(name):
         (lambda: fitted("logit").plot_against(glm("y ~ x", D[5:])), "different tables"),
         (lambda: fitted("logit").steps().plot("x", "x"), "y must be"),
         (lambda: fitted("probit").plot_coef(exponentiate=True), "probit"),
+        (lambda: lm("size ~ x + v", D, env={"v": D.z.to_numpy()}).plot_fit("x"), "Make it a column"),
         (lambda: lm("size ~ x:z", D).plot_terms(), "one predictor alone"),
     ],
 )

@@ -56,7 +56,7 @@ def test_names_stay_text():
     d = D.assign(y=D.y.replace({"yes": "50% <b>$@1"})).rename(columns={"x": r"a_b}\input"})
     latex = glm(r"y ~ `a_b}\\input`", d).equation()._repr_latex_()
     assert not re.search(r"\\input|<b>|(?<!\\)[%_$]", latex.strip("$"))
-    assert r"\text{a}\_\text{b}\}" in latex
+    assert r"\text{`a}\_\text{b}\}" in latex
 
 
 def test_digits_are_checked():
