@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
+from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from glmlite.blocks.block import Blocks, add
 from glmlite.blocks.layout import Layout
 from glmlite.blocks.threads import computing
+from glmlite.errors import GlmliteError
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+@contextmanager
+def in_partition(number: int) -> Iterator[None]:
+    """An error counts rows within its partition, so say which that is."""
+    try:
+        yield
+    except GlmliteError as error:
+        raise GlmliteError(f"Partition {number} of the Dask DataFrame: {error}") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +43,12 @@ class PartitionedBlocks(Blocks[T]):
 
         read = self.read
 
-        def add_up(partition: Any) -> R:
-            with computing():
+        def add_up(partition: Any, number: int) -> R:
+            with computing(), in_partition(number):
                 return reduce(combine, map(function, read(partition)))
 
         task = dask.delayed(add_up, pure=False)
-        results: Sequence[R] = dask.compute(*map(task, self.partitions))
+        results: Sequence[R] = dask.compute(*map(task, self.partitions, count()))
         with computing():
             return reduce(combine, results)
 

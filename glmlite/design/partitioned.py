@@ -1,8 +1,8 @@
 """The model frame of a Dask DataFrame, whose rows never come together.
 
 It takes at most two passes. The first, if the formula needs it, gathers what its functions learn from. The second
-counts the rows and returns a few *witnesses*: rows that between them have every level. The design is that of the
-witnesses, built as for any table in memory.
+counts the rows and returns a few *witnesses*: rows that between them have every level, and a response other than 0
+and 1 if there is one. The design is that of the witnesses, built as for any table in memory.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from glmlite.arrays import Ints
+from glmlite.blocks.partitioned import in_partition
 from glmlite.design.build import build_frame, read_model, refuse_empty
 from glmlite.design.design import Design
 from glmlite.design.frame import ModelFrame, on_rows
@@ -23,7 +24,7 @@ from glmlite.design.options import FrameOptions
 from glmlite.design.rows import Reading, parse_keyword
 from glmlite.design.table import Table
 from glmlite.errors import GlmliteError
-from glmlite.formula import Expr, Factor, Formula, Terms, parse_formula
+from glmlite.formula import Columns, Expr, Factor, Formula, Terms, parse_formula
 from glmlite.formula.convert import to_value
 from glmlite.formula.evaluate import Memory, Scope
 from glmlite.formula.functions.registry import MAX_COLUMNS
@@ -81,12 +82,16 @@ class Reader:
 
 @dataclass(frozen=True, eq=False)
 class PartitionedFrame:
-    design: Design
+    witnesses: ModelFrame
     table: PartitionedTable
     partitions: list[Delayed]  # pandas frames of the columns that the model reads
     reader: Reader
     sizes: tuple[int, ...]  # the rows used in each partition
     n_missing: int
+
+    @property
+    def design(self) -> Design:
+        return self.witnesses.design
 
     @property
     def n_rows(self) -> int:
@@ -126,10 +131,10 @@ def build_partitioned_frame(
         refuse_empty(sum((survey.gaps for survey in surveys), Counter()), n_chosen)
     if per_row := [name for name, value in constants.items() if len(value) == n_all > 1]:
         raise GlmliteError(f"With a Dask DataFrame, env cannot hold a value per row. Make {per_row[0]!r} a column.")
-    witnesses = Table.of(concat([survey.witnesses for survey in surveys]))
-    design = build_frame(formula, witnesses, options, max_columns=max_columns, memory=memory).design
-    reader = Reader(design, options.subset, pads=options.na_action == "exclude")
-    return PartitionedFrame(design, table, partitions, reader, tuple(s.n_used for s in surveys), n_chosen - n_used)
+    rows = Table.of(concat([survey.witnesses for survey in surveys]))
+    witnesses = build_frame(formula, rows, options, max_columns=max_columns, memory=memory)
+    reader = Reader(witnesses.design, options.subset, pads=options.na_action == "exclude")
+    return PartitionedFrame(witnesses, table, partitions, reader, tuple(s.n_used for s in surveys), n_chosen - n_used)
 
 
 def _expressions(terms: Terms, options: FrameOptions, schema: Table) -> list[Expr]:
@@ -194,12 +199,10 @@ class _Surveyor:
     def __call__(self, partition: pd.DataFrame, number: int) -> _Survey:
         table, options = Table.of(partition), self.options
         reading = Reading(table, Scope(table, options.env or {}, self.memory.copy()))
-        try:
+        with in_partition(number):
             if options.subset and not is_kind(reading.scope.evaluate(parse_keyword(options.subset, table)), "logical"):
                 raise GlmliteError('subset must be a condition, such as "x > 0".')
             model = read_model(reading, self.terms, options)
-        except GlmliteError as error:
-            raise GlmliteError(f"Partition {number} of the Dask DataFrame: {error}") from None
         rows = np.arange(table.n_rows) if model.selection.rows is None else model.selection.rows
         factors = [value for value in (model.response, *model.variables) if isinstance(value, Factor)]
         used = [self.terms.response, *(self.terms.variables[i] for i in self.terms.in_use)]
@@ -210,6 +213,10 @@ class _Surveyor:
             # The checks for messy text look at the rows left out, too.
             *(_first_of_each(column) for column in columns if isinstance(column, Factor) and column.kind == "text"),
         ]
+        if model.response is not None and not isinstance(model.response, Factor):
+            y = on_rows(model.response, model.selection.rows)
+            y = y.values[0] if isinstance(y, Columns) else y
+            witnesses.append(rows[(y != 0) & (y != 1)][:1])
         kept = partition.take(np.unique(np.concatenate(witnesses)))
         return _Survey(table.n_rows, reading.n_chosen, len(rows), reading.gap_counts(), kept)
 

@@ -20,7 +20,7 @@ from glmlite.formula.functions.registry import MAX_COLUMNS
 from glmlite.formula.values import numbers, sample
 from glmlite.models.fit import Fit
 from glmlite.models.glm import checked_control
-from glmlite.models.response import class_shares
+from glmlite.models.response import class_shares, has_columns
 from glmlite.models.rows import Outcomes, columns_named, each_frame
 from glmlite.solvers.classes import ClassLikelihood, solve_classes
 from glmlite.solvers.estimate import Estimate
@@ -39,7 +39,7 @@ class ClassFit(Fit):
 
     def find_classes(self) -> int:
         response, name = self.design.response, self.design.terms.response
-        if isinstance(response, Columns) and len(response.names) > 1:
+        if has_columns(response):
             levels = tuple(label or str(k + 1) for k, label in enumerate(response.names))
             response = Factor(np.empty(0, np.intp), levels)
         elif not isinstance(response, Factor):
@@ -165,6 +165,15 @@ class PolrFit(ClassFit):
             partial(_ordinal_outcomes, self.response),
         )
 
+    def solve(self, blocks: Blocks[Block], start: Floats | None = None) -> Estimate:
+        counts = blocks.total(lambda block: np.bincount(block.y.astype(np.intp), minlength=len(self.classes)))
+        if not counts.all():
+            raise GlmliteError(
+                f"No row of positive weight has the class {self.response.levels[counts.argmin()]!r}, so polr() cannot "
+                "place its cut points. Merge it with a neighbour, or leave its rows out with subset=."
+            )
+        return super().solve(blocks, start)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         levels = self.response.levels
@@ -202,7 +211,7 @@ def _multinomial_outcomes(classes: Factor, order: Ints, frame: ModelFrame) -> Ou
     offset = None if frame.offset is None else np.outer(order, frame.offset)
     if frame.response is None:
         return Outcomes(np.zeros(frame.n_rows), None, offset)
-    if isinstance(frame.response, Columns) and len(frame.response.names) > 1:
+    if has_columns(frame.response):
         shares, totals = class_shares(frame, frame.response)
         return Outcomes(shares[order], totals if frame.weights is None else totals * frame.weights, offset, totals)
     return Outcomes((order[:, None] == _class_codes(classes, frame)).astype(float), frame.weights, offset)

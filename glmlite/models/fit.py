@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -75,7 +76,10 @@ class Fit(ABC):
     def announce(self) -> None:
         """Warn of anything about the fit that its reader must know."""
         if not self.current.converged:
-            warn(f"The fit did not converge in {self.iterations} iterations: these estimates are not at a maximum.")
+            hint = " The data may be separated, which fit.separated will tell." if self.current.provisional else ""
+            warn(
+                f"The fit did not converge in {self.iterations} iterations: these estimates are not at a maximum.{hint}"
+            )
         if self.current.direction is not None:
             names = self.separated
             listed = ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
@@ -249,10 +253,20 @@ class Fit(ABC):
         state = {name: value for name, value in vars(self).items() if name not in ("rows", "weighted_blocks")}
         if isinstance(self.frame, ModelFrame):
             table = self.frame.table.keep(self.design.columns_read)
-            env = self.call.options.env and {k: v for k, v in self.call.options.env.items() if k in str(self.call)}
+            text, env = str(self.call), self.call.options.env
+            env = env and {k: v for k, v in env.items() if re.search(rf"(?<![\w.]){re.escape(k)}(?![\w.])", text)}
             call = replace(self.call, table=table, options=replace(self.call.options, env=env))
             state |= {"call": call, "frame": replace(self.frame, table=table)}
         return state
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """Nothing that a fit holds is ever changed, so a copy shares it, and keeps the columns that a pickle drops."""
+        return self.__copy__()
 
 
 @lru_cache(maxsize=64)

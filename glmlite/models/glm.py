@@ -13,15 +13,17 @@ import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks, computing, select_columns
+from glmlite.design import ModelFrame
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.families import Family, binomial, find_family, find_link, gaussian, poisson
 from glmlite.families.catalogue import with_known_theta
 from glmlite.formatting import format_number
-from glmlite.formula import Columns
+from glmlite.formula import Factor
 from glmlite.formula.functions.registry import MAX_COLUMNS
+from glmlite.formula.values import numbers
 from glmlite.models.fit import Fit
-from glmlite.models.response import glm_outcomes, is_two_valued, two_labels
-from glmlite.models.rows import each_frame, named
+from glmlite.models.response import glm_outcomes, has_columns, is_zero_or_one, two_labels
+from glmlite.models.rows import named
 from glmlite.solvers.estimate import Control, Estimate
 from glmlite.solvers.factor import LM_TOLERANCE
 from glmlite.solvers.firth import solve_firth
@@ -50,12 +52,19 @@ class GlmFit(Fit):
         check_choice("method", settings["method"], ("fisher", "firth", "gradient"))
         self.method, self.control = settings["method"], checked_control(settings)
         if settings["family"] is None:
-            self.use_family(binomial() if all(each_frame(self.frame, is_two_valued)) else gaussian())
+            self.use_family(binomial() if self._is_binary or has_columns(self.design.response) else gaussian())
         else:
             self.use_family(find_family(settings["family"]))
         self.call = replace(self.call, settings={**settings, "family": self.family, "start": self._checked_start()})
         if self.method == "firth" and not self.family.fixed_dispersion:
             raise GlmliteError(f'method="firth" is for the binomial and poisson families, not {self.family.name}.')
+
+    @cached_property
+    def _is_binary(self) -> bool:
+        """Whether the response is labels or is all 0 and 1."""
+        response = (self.frame if isinstance(self.frame, ModelFrame) else self.frame.witnesses).response
+        assert response is not None
+        return isinstance(response, Factor) or (not has_columns(response) and is_zero_or_one(numbers(response)))
 
     def _checked_start(self) -> Floats | None:
         given, names = self.call.settings["start"], self.design.names
@@ -69,10 +78,21 @@ class GlmFit(Fit):
 
     def first_estimate(self, start: Floats | None) -> Estimate:
         start = self.call.settings.get("start") if start is None else start
-        if self.method == "gradient" and self.design.names:
-            intercept = self.design.terms.intercept
-            return gradient_ascent(self.weighted_blocks, self.family, self.control, start, intercept=intercept)
+        if not self.design.names:
+            return replace(self.solve(self.weighted_blocks), iterations=0)
+        if self.method == "gradient":
+            return self._climb(start)
         return self.solve(self.weighted_blocks, start)
+
+    def _climb(self, start: Floats | None) -> Estimate:
+        intercept = self.design.terms.intercept
+        estimate = gradient_ascent(self.weighted_blocks, self.family, self.control, start, intercept=intercept)
+        if self.family.has_edge and not estimate.converged and estimate.iterations != self.control.maxit:
+            raise GlmliteError(
+                'method="gradient" has stopped at the edge of the valid means. Use method="fisher", which finds a '
+                "maximum inside them if there is one, or another link."
+            )
+        return estimate
 
     def solve(self, blocks: Blocks[Block], start: Floats | None = None) -> Estimate:
         if self.method == "firth":
@@ -103,7 +123,8 @@ class GlmFit(Fit):
             for iteration, deviance in enumerate(deviances, self.iterations + 1 - len(deviances)):
                 print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
         super().announce()
-        if self.family.fixed_dispersion and self.rows.blocks.total(partial(_has_fractions, self.family.is_binomial)):
+        may_have_fractions = self.family.fixed_dispersion and not (self.family.is_binomial and self._is_binary)
+        if may_have_fractions and self.rows.blocks.total(partial(_has_fractions, self.family.is_binomial)):
             cure = "quasibinomial" if self.family.is_binomial else "quasipoisson"
             warn(
                 f"{self.design.terms.response} gives non-integer counts, which the {self.family.name} family does not "
@@ -203,7 +224,7 @@ class GlmFit(Fit):
         density, likelihood, estimate = self.family.density, self.likelihood, self.current
         assert density is not None
         # Where cbind() has no row of several trials, R takes the weights for the numbers of trials.
-        counted = isinstance(self.design.response, Columns) and self.weighted_blocks.total(_has_several_trials)
+        counted = has_columns(self.design.response) and self.weighted_blocks.total(_has_several_trials)
 
         def constant(block: Block) -> float:
             trials = block.trials if counted else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -21,12 +21,9 @@ def is_zero_or_one(y: Floats) -> bool:
     return bool(_zero_or_one(y[:64]).all() and _zero_or_one(y).all())
 
 
-def is_two_valued(frame: ModelFrame) -> bool:
-    """Whether the response asks for the binomial family."""
-    response = frame.response
-    if isinstance(response, Factor) or (isinstance(response, Columns) and len(response.names) > 1):
-        return True
-    return response is not None and is_zero_or_one(numbers(response))
+def has_columns(response: object) -> TypeGuard[Columns]:
+    """Whether the response is counts joined by `cbind`."""
+    return isinstance(response, Columns) and len(response.names) > 1
 
 
 def two_labels(design: Design) -> tuple[Any, ...]:
@@ -51,7 +48,7 @@ def glm_outcomes(family: Family, frame: ModelFrame) -> Outcomes:
             f"The {family.name} family needs numbers, but the response {name} has the labels "
             f"{sample(response.levels)}. Model labels with {cure}."
         )
-    if isinstance(response, Columns) and len(response.names) > 1:
+    if has_columns(response):
         raise GlmliteError(f"The response {name} has several columns. Fit one at a time, or use family=binomial.")
     y = numbers(response)
     if family.variance.means[0] == 0 and y.min(initial=1) <= 0:
@@ -77,7 +74,7 @@ def _binomial_outcomes(frame: ModelFrame) -> Outcomes:
                 f"The response {name} is {sample(response.levels)} in every row: there is nothing to fit."
             )
         return Outcomes(response.codes.astype(float), frame.weights, frame.offset, binary=True)
-    if isinstance(response, Columns) and len(response.names) > 1:
+    if has_columns(response):
         if len(response.names) > 2:
             raise GlmliteError(f"{name} has more columns than successes and failures. Use multinom().")
         shares, trials = class_shares(frame, response)
