@@ -133,7 +133,7 @@ def _html_paragraph(lines: _Paragraph) -> str:
 
 def _html_code(code: Code) -> str:
     source = html.escape(code.source, quote=False)
-    return f'<pre style="margin:0.6em 0;white-space:pre-wrap;color:inherit">{source}</pre>'
+    return f'<pre style="margin:0.6em 0;white-space:pre-wrap;word-break:normal;color:inherit">{source}</pre>'
 
 
 def _html_table(grid: Grid) -> str:

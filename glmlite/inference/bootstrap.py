@@ -14,6 +14,7 @@ from glmlite.arrays import Floats
 from glmlite.blocks import computing
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.formatting import Part, Printable, Table
+from glmlite.inference.covariance import settled_parameters
 from glmlite.inference.distributions import tail_labels, tail_of
 from glmlite.inference.refits import Refits
 from glmlite.models import Fit
@@ -109,7 +110,9 @@ def bootstrap(fit: Fit, n: int = 1000, seed: Seed = None, statistic: Statistic |
     if not (isinstance(n, Integral) and n >= 2):
         raise GlmliteError(f"n is the number of resamples, a whole number of at least 2, not {n!r}.")
     refits, entropy = Refits(fit, "bootstrap"), generator(seed).integers(2**63)
-    estimate = pd.Series(fit.parameters, fit.parameter_index) if statistic is None else _as_series(statistic(fit))
+    estimate = (
+        pd.Series(settled_parameters(fit), fit.parameter_index) if statistic is None else _as_series(statistic(fit))
+    )
 
     def drawn(batch: range) -> Floats:
         random, counts = np.random.default_rng([entropy, batch.start]), np.empty((len(batch), refits.n_rows))
@@ -136,7 +139,7 @@ def _replicate(
 ) -> tuple[Floats, int, int]:
     """A row of values for each refit, and how many failed and were separated."""
     parent = refits.fit
-    aliased = np.isnan(parent.parameters)
+    aliased = np.isnan(settled_parameters(parent))
 
     def work(batch: range) -> tuple[Floats, int, int]:
         counts, failed, separated = counts_of(batch), 0, 0

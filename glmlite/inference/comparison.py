@@ -7,9 +7,17 @@ import pandas as pd
 
 from glmlite.blocks import Block
 from glmlite.errors import GlmliteError
+from glmlite.formatting.layout import LINE_WIDTH
 from glmlite.inference.comparable import SAME_ROWS, check_comparable
 from glmlite.inference.predict import observed_blocks
 from glmlite.models import Fit
+
+
+class _Unabridged(pd.DataFrame):
+    """In a console pandas would hide the middle columns, which are the ones that matter."""
+
+    def __repr__(self) -> str:
+        return self.to_string(line_width=LINE_WIDTH)
 
 
 def score(fit: Fit, newdata: Any) -> float:
@@ -31,7 +39,8 @@ def compare(*fits: Fit, newdata: Any = None) -> pd.DataFrame:
         table["test_deviance"], counts = zip(*(_scored(fit, newdata) for fit in fits), strict=True)
         if min(counts) != max(counts):
             raise GlmliteError(f"The fits can score from {min(counts)} to {max(counts)} of the new rows. {SAME_ROWS}")
-    return table.join(table.iloc[:, 1:].sub(table.iloc[:, 1:].min()).add_prefix("delta_"))
+    measures = table.drop(columns="df")
+    return _Unabridged(table.join((measures - measures.min()).add_prefix("delta_")))
 
 
 def _scored(fit: Fit, newdata: Any) -> tuple[float, int]:

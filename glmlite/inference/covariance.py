@@ -40,13 +40,19 @@ def covariance(fit: Fit, choice: Covariance) -> Floats:
         return np.asarray(fit.dispersion * (fit.estimate.root.T @ fit.estimate.root))
     if isinstance(choice, str):
         return _robust(fit, choice)
-    known = np.isfinite(fit.parameters)
+    known = np.isfinite(settled_parameters(fit))
     if isinstance(choice, pd.DataFrame) and choice.index.is_unique and set(choice.index) <= set(fit.names):
         choice = choice.reindex(index=fit.names, columns=fit.names)
     matrix = np.array(choice, float)
     if matrix.shape != (len(known),) * 2:
         raise GlmliteError(f'vcov must be a type, such as "HC3", or a {len(known)} by {len(known)} matrix.')
     return np.where(known & known[:, None], matrix, 0)
+
+
+def settled_parameters(fit: Fit) -> Floats:
+    """NaN where aliased and infinite where separated, which a gradient fit learns only with its `estimate`."""
+    _ = fit.estimate
+    return fit.parameters
 
 
 def _robust(fit: Fit, type: str) -> Floats:

@@ -13,7 +13,7 @@ from glmlite.blocks import computing
 from glmlite.errors import GlmliteError, check_choice, did_you_mean
 from glmlite.formatting import AnovaTable, Part, Printable, format_number
 from glmlite.formatting.calls import wrap_call
-from glmlite.inference.covariance import Covariance, covariance
+from glmlite.inference.covariance import Covariance, covariance, settled_parameters
 from glmlite.inference.distributions import chi_squared_tail, f_tail, reference_df, two_sided, upper_tail
 from glmlite.models import Fit, LmFit
 
@@ -133,7 +133,7 @@ def _linear_form(text: str, fit: Fit) -> Floats:
         form = np.zeros(len(fit.names) + 1)
     if not form[:-1].any():
         raise GlmliteError(f'{text!r} is not a linear equation in the coefficients, such as "2 * a - b = 0".')
-    if unusable := [fit.names[j] for j in np.flatnonzero((form[:-1] != 0) & ~np.isfinite(fit.parameters))]:
+    if unusable := [fit.names[j] for j in np.flatnonzero((form[:-1] != 0) & ~np.isfinite(settled_parameters(fit)))]:
         raise GlmliteError(f'{unusable[0]} is aliased or infinite, and has no Wald test. Use drop1(test="Chisq").')
     return form
 

@@ -10,6 +10,7 @@ import pandas as pd
 from glmlite.arrays import Floats
 from glmlite.blocks import Block, computing
 from glmlite.errors import GlmliteError, check_choice
+from glmlite.inference.covariance import settled_parameters
 from glmlite.inference.residuals import residual_function
 from glmlite.models import Fit, GlmFit, PolrFit
 from glmlite.models.rows import Labeller, columns_named, named
@@ -102,7 +103,7 @@ def vif(fit: Fit) -> "pd.Series[float] | pd.DataFrame":
     labels, assign = list(fit.design.terms.labels), fit.design.assign
     if len(labels) < 2:
         raise GlmliteError("vif needs a model of two or more terms.")
-    if unknown := [name for name, value in zip(fit.names, fit.parameters, strict=True) if not np.isfinite(value)]:
+    if unknown := [fit.names[j] for j in np.flatnonzero(~np.isfinite(settled_parameters(fit)))]:
         raise GlmliteError(f"vif needs finite estimates, and these are aliased or infinite: {', '.join(unknown)}.")
     owners = assign[assign > 0]
     first = int(fit.design.terms.intercept and isinstance(fit, GlmFit))

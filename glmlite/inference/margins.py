@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from glmlite.inference.coefficients import wald_frame
 from glmlite.inference.covariance import Covariance, covariance
 from glmlite.inference.distributions import critical_value, reference_df
 from glmlite.inference.progress import progress
-from glmlite.models import ClassFit, Fit
+from glmlite.models import ClassFit, Fit, PolrFit
 from glmlite.models.rows import LocalRows, Outcomes
 
 
@@ -30,6 +30,8 @@ def margins(fit: Fit, *, level: float = 0.95, vcov: Covariance = None) -> pd.Dat
 
     The standard errors are by the delta method. With several classes there is a row for each class's probability.
     """
+    if fit.separated and not len(fit.estimate.root):
+        raise GlmliteError(f"The data are completely separated, so every effect is a jump. {fit.separation_cure}")
     effects = _Effects(fit)
     if not (wanted := dict(effects.wanted())):
         raise GlmliteError("margins needs a model with a predictor.")
@@ -96,7 +98,21 @@ class _Effects:
         above, below = column + step, column - step
         weights = self.shares / np.nan_to_num(on_rows(above - below, self.frame.rows), nan=1.0)
         high, low = (self._average(self._with_column(name, moved), weights) for moved in (above, below))
-        return high - low
+        return (high - low) * (np.nan if name in self._separating else 1)
+
+    @cached_property
+    def _separating(self) -> set[str]:
+        """The columns that a term with an infinite coefficient reads: along those the mean jumps, and has no slope."""
+        fit, design = self.fit, self.fit.design
+        # A multinomial's parameters are the columns again for each class, and polr's begin after the intercept.
+        owners = np.resize(design.assign, len(fit.names)) if not isinstance(fit, PolrFit) else design.assign[1:]
+        separated = owners[fit.estimate.infinite[: len(owners)] & (owners > 0)]
+        return {
+            name
+            for owner in set(separated)
+            for i in self.terms.terms[owner - 1]
+            for name in self.terms.variables[i].names
+        }
 
     def _at_level(self, i: int, value: Value) -> ModelFrame:
         frame, text = self.frame, self.terms.variables[i].text

@@ -1,14 +1,13 @@
 """Profile-likelihood limits: where the deviance, with one parameter held, has risen by a given amount."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, computing, select_columns
 from glmlite.errors import GlmliteError, warn
+from glmlite.inference.covariance import settled_parameters
 from glmlite.inference.progress import progress
 from glmlite.models import Fit, GlmFit
 from glmlite.solvers.batch import climb, survey_of
@@ -21,7 +20,7 @@ UNREACHABLE = 1e3  # stands in for the distance at a value that no valid model h
 @computing()
 def profile_limits(fit: Fit, positions: Ints, reach: float) -> Floats:
     """A lower and an upper limit for each of these parameters, at a rise of the dispersion times `reach` squared."""
-    limits, values = np.full((len(positions), 2), np.nan), fit.parameters[positions]
+    limits, values = np.full((len(positions), 2), np.nan), settled_parameters(fit)[positions]
     if not fit.dispersion > 0:
         return limits
     finite, blocks = np.flatnonzero(np.isfinite(values)), fit.weighted_blocks
@@ -69,7 +68,7 @@ def _by_bracketing(fit: Fit, j: int, side: int, reach: float) -> float:
     """One limit, whatever the shape of the profile. An infinite estimate has at most one that is finite."""
     from scipy.optimize import brentq
 
-    value, deviance_at = float(fit.parameters[j]), cache(_held_deviance(fit, j))
+    value, deviance_at = float(fit.parameters[j]), _Held(fit, j).deviance
     if value == side * np.inf:
         return value
 
@@ -86,7 +85,7 @@ def _by_bracketing(fit: Fit, j: int, side: int, reach: float) -> float:
     for _ in range(16):
         there = here + side * stride * (1 if inside else -1)
         if (excess(there) < 0) != inside:
-            limit = float(brentq(excess, here, there, xtol=1e-9 * stride))
+            limit = float(brentq(excess, here, there, xtol=1e-8 * stride))
             return limit if abs(excess(limit)) < 1e-3 else np.nan
         here, stride = there, 2 * stride
     return side * np.inf if inside else np.nan
@@ -98,25 +97,45 @@ def _typical_size(fit: Fit, j: int) -> float:
     return float(np.abs(fit.likelihood.lift(np.diag(norms))[j, j]))
 
 
-def _held_deviance(fit: Fit, j: int) -> Callable[[float], float]:
-    """The function from a value of parameter `j` to the least deviance that the others then allow."""
-    blocks, estimate, others = fit.weighted_blocks, fit.estimate, np.setdiff1d(fit.determined, j)
-    unit = np.eye(1, len(estimate.values), j)[0]
+class _Held:
+    """The least deviance that the other parameters allow at a value of parameter `j`."""
 
-    def as_offset(at: float) -> float:
-        shifted = blocks.derive(lambda block: replace(block, offset=block.predictor(at * unit)))
+    def __init__(self, fit: Fit, j: int) -> None:
+        self.fit, self.j, estimate = fit, j, fit.estimate
+        self.others, self.unit = np.setdiff1d(fit.determined, j), np.eye(1, len(estimate.values), j)[0]
+        if estimate.direction is not None and estimate.infinite[j]:
+            blocks, self.basis = fit.weighted_blocks, np.eye(len(self.unit))[self.others]
+            self.path = estimate.direction / estimate.direction[j]
+        else:
+            blocks, root = fit.likelihood.finite_part(fit.weighted_blocks, estimate.direction), estimate.root
+            turned = np.linalg.qr(root[:, [j]], mode="complete")[0].T @ root
+            # Moving all that are tied to the parameter stays near the profile, and keeps cut points in order.
+            self.basis, self.path = turned[1:], turned[0] / turned[0, j]
+        self.objective = fit.likelihood.objective(blocks)
+        self.points = [estimate.values]
+        self.deviances: dict[float, float] = {}
+
+    def deviance(self, at: float) -> float:
+        if at not in self.deviances:
+            nearest = min(self.points, key=lambda point: abs(point[self.j] - at))
+            origin = nearest + (at - nearest[self.j]) * self.path
+            floor = 1e4 * self.fit.dispersion
+            summit = newton(
+                restrict(self.objective, origin, self.basis), np.zeros(len(self.basis)), budget=60, floor=floor
+            )
+            if summit.converged:
+                self.points.append(origin + summit.point @ self.basis)
+            self.deviances[at] = summit.deviance if summit.converged else self._from_afar(at, summit.deviance)
+        return self.deviances[at]
+
+    def _from_afar(self, at: float, reached: float) -> float:
+        """A glm's own solver needs no valid start."""
+        fit, shift = self.fit, at * self.unit
+        unreachable = fit.deviance + fit.dispersion * UNREACHABLE**2
+        if not isinstance(fit, GlmFit):
+            return reached if np.isfinite(reached) else unreachable
+        shifted = fit.weighted_blocks.derive(lambda block: replace(block, offset=block.predictor(shift)))
         try:
-            return fit.solve(select_columns(shifted, others)).deviance
+            return fit.solve(select_columns(shifted, self.others)).deviance
         except GlmliteError:
-            return fit.deviance + fit.dispersion * UNREACHABLE**2
-
-    def as_constraint(at: float) -> float:
-        # Moving all that are tied to the parameter keeps cut points in order.
-        tied = estimate.root[:, j] @ estimate.root
-        path = tied / tied[j] if np.isfinite(fit.parameters[j]) else unit
-        origin = estimate.values + (at - estimate.values[j]) * path
-        held = restrict(fit.likelihood.objective(blocks), origin, np.eye(len(unit))[others])
-        found = newton(held, np.zeros(len(others)), floor=1e4).deviance
-        return found if np.isfinite(found) else fit.deviance + UNREACHABLE**2
-
-    return as_offset if isinstance(fit, GlmFit) else as_constraint
+            return unreachable

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from glmlite.arrays import Floats, Ints
+from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks import computing
 from glmlite.blocks.threads import in_order
 from glmlite.design import ModelFrame
@@ -44,7 +44,7 @@ class Refits(Generic[F]):
             return np.full((len(counts), len(self.fit.names)), np.nan)
         return self._reweighting.refit(counts)
 
-    def carefully(self, counts: Floats, start: Floats | None = None, frame: ModelFrame | None = None) -> F:
+    def carefully(self, counts: Floats | Bools, start: Floats | None = None, frame: ModelFrame | None = None) -> F:
         if isinstance(self.fit, ClassFit) and isinstance(self.fit.design.response, Factor) and not self.fit.separated:
             start = self.fit.estimate.values
         picks: Ints = np.arange(self.n_rows).repeat(counts.astype(np.intp))

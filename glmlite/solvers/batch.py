@@ -17,7 +17,7 @@ from glmlite.solvers.factor import well_posed
 from glmlite.solvers.likelihood import GlmLikelihood, Likelihood
 
 STEPS = 20
-TILE = 40_000  # cells that are worked on at a time, to stay in cache
+TILE = 80_000  # cells that are worked on at a time, to stay in cache
 
 Survey: TypeAlias = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """From the points of some of the models, and which those are, to their deviances and scores."""

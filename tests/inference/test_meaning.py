@@ -42,6 +42,15 @@ def test_margins_of_a_logarithm_near_zero():
     close(fit.margins()["estimate"], (fit.coef.iloc[1] / data["t"]).mean())
 
 
+@pytest.mark.filterwarnings("ignore:The data are separated")
+def test_a_variable_that_separates_has_no_slope():
+    data = D.assign(u=D["u"].clip(lower=0) * D["won"])
+    for function in (glm, multinom):
+        assert function("won ~ x + u", data).margins()["estimate"].isna().tolist()[:2] == [False, True]
+    with pytest.raises(GlmliteError, match="completely separated"):
+        glm("I(x > 0) ~ x", D).margins()
+
+
 def test_odds_ratios_per_several_units():
     fit = model("logit")[0]
     close(fit.odds_ratios({"x": -2}).iloc[1], glm("won ~ I(x / -2) + z + g", D).odds_ratios().iloc[1])
