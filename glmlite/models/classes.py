@@ -96,6 +96,7 @@ class ClassFit(Fit):
 
     @property
     def df_null(self) -> float:
+        """The degrees of freedom of `null_deviance`."""
         return self.df_residual + self.rank - self.rank_of(self.null_estimate)
 
 

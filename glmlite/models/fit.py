@@ -193,10 +193,12 @@ class Fit(ABC):
 
     @property
     def iterations(self) -> int:
+        """How many the solver took."""
         return self.current.iterations
 
     @property
     def converged(self) -> bool:
+        """Whether the estimates are at the maximum or, under separation, at its limit."""
         return bool(self.current.converged)
 
     @property
@@ -219,6 +221,7 @@ class Fit(ABC):
 
     @property
     def df_residual(self) -> float:
+        """The observations, less the rank."""
         return self.nobs - self.rank
 
     @property
@@ -242,10 +245,12 @@ class Fit(ABC):
 
     @property
     def aic(self) -> float:
+        """Akaike's criterion: 2 for each parameter, less twice the log-likelihood."""
         return 2 * self.n_parameters - 2 * self.loglik
 
     @property
     def bic(self) -> float:
+        """The Bayesian criterion: log(n) for each parameter, less twice the log-likelihood."""
         return float(np.log(self.nobs)) * self.n_parameters - 2 * self.loglik
 
     def __getstate__(self) -> dict[str, Any]:

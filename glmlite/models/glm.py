@@ -42,6 +42,7 @@ class GlmFit(Fit):
 
     @property
     def family(self) -> Family:
+        """The family, which has a `name` and a `link`."""
         return self.likelihood.family
 
     def use_family(self, family: Family) -> None:
@@ -171,6 +172,7 @@ class GlmFit(Fit):
 
     @property
     def df_null(self) -> int:
+        """The degrees of freedom of `null_deviance`."""
         return self.nobs - self.design.terms.intercept
 
     @cached_property
@@ -272,11 +274,13 @@ class LmFit(GlmFit):
 
     @property
     def r_squared(self) -> float:
+        """The share of the sum of squares that the model explains."""
         total = self.explained + self.deviance
         return self.explained / total if total else np.nan
 
     @property
     def adj_r_squared(self) -> float:
+        """R², with each sum of squares divided by its degrees of freedom."""
         return 1 - (1 - self.r_squared) * self.df_null / self.df_residual if self.df_residual else np.nan
 
     @property
@@ -295,6 +299,7 @@ class NbFit(GlmFit):
     theta: float
     """The variance is mu + mu^2 / theta. It is infinite if the counts show no overdispersion."""
     theta_se: float
+    """The standard error of theta."""
 
     def prepare(self) -> None:
         self.use_family(replace(poisson(), name="negative binomial"))
