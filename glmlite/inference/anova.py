@@ -76,7 +76,8 @@ def _of_variance(fit: LmFit) -> Table:
 def _of_deviance(fit: Fit, test: str | None) -> Table:
     labels, nested = fit.design.terms.labels, Nested(fit)
     sets = [np.flatnonzero(fit.design.assign <= i) for i in range(len(labels) + 1)]
-    deviances, ranks = np.array([*nested.measure(sets[:-1]), (fit.deviance, fit.rank)]).T
+    null = (fit.null_deviance, fit.df_residual + fit.rank - fit.df_null)
+    deviances, ranks = np.array([null, *nested.measure(sets[1:-1]), (fit.deviance, fit.rank)][: len(sets)]).T
     left = fit.df_residual + fit.rank - ranks
     columns = {
         "Df": _falls(left),

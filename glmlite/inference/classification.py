@@ -88,8 +88,10 @@ class Lift(Printable):
     """For targeting the rows with p >= `threshold`: `share_targeted`, `share_captured` of the successes, and `lift`."""
 
     def at(self, share: Any) -> Any:
-        """The share of the successes that is captured by targeting this share of the rows."""
-        return np.interp(share, np.append(0, self.table["share_targeted"]), np.append(0, self.table["share_captured"]))
+        """The share of the successes that is captured by targeting this share of the rows, or each of several."""
+        targeted, captured = (np.append(0, self.table[name]) for name in ("share_targeted", "share_captured"))
+        found = np.interp(share, targeted, captured)
+        return found if np.ndim(share) else float(found)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the share captured against the share targeted."""

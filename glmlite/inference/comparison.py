@@ -7,7 +7,6 @@ import pandas as pd
 
 from glmlite.blocks import Block
 from glmlite.errors import GlmliteError
-from glmlite.formatting.layout import LINE_WIDTH
 from glmlite.inference.comparable import SAME_ROWS, check_comparable
 from glmlite.inference.predict import observed_blocks
 from glmlite.models import Fit
@@ -16,8 +15,12 @@ from glmlite.models import Fit
 class _Unabridged(pd.DataFrame):
     """In a console pandas would hide the middle columns, which are the ones that matter."""
 
+    @property
+    def _constructor(self) -> type[pd.DataFrame]:
+        return _Unabridged
+
     def __repr__(self) -> str:
-        return self.to_string(line_width=LINE_WIDTH)
+        return self.to_string()
 
 
 def score(fit: Fit, newdata: Any) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks import Block, Layout, Matrix, computing
-from glmlite.blocks.matrix import tally
+from glmlite.blocks.products import tally
 from glmlite.design import ModelFrame, build_frame
 from glmlite.errors import GlmliteError, check_choice, warn
 from glmlite.formatting import Part, Printable, format_number
@@ -22,7 +22,7 @@ from glmlite.models import ClassFit, Fit, GlmFit
 from glmlite.models.rows import LocalRows, resampled
 from glmlite.solvers.estimate import Estimate
 
-LOSSES = {"deviance": "deviance", "mse": "squared error", "error": "error rate"}
+LOSSES = {"deviance": "deviance per row", "mse": "mean squared error", "error": "error rate"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class CrossValidation(Printable):
 
     def parts(self) -> Sequence[Part]:
         figures = f"{format_number(self.estimate, 5)} (standard error {format_number(self.se, 2)})"
-        return [f"{self.k}-fold cross-validated {LOSSES[self.loss]} per row: {figures}"]
+        return [f"{self.k}-fold cross-validated {LOSSES[self.loss]}: {figures}"]
 
 
 @computing()
