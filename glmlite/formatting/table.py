@@ -50,6 +50,17 @@ class LikelihoodRatioTable(Table):
         return [replace(grid, headers=headers, columns=columns)]
 
 
+class Unabridged(pd.DataFrame):
+    """A DataFrame of a few rows, whose middle columns pandas would otherwise hide in a console."""
+
+    @property
+    def _constructor(self) -> type[pd.DataFrame]:
+        return Unabridged
+
+    def __repr__(self) -> str:
+        return self.to_string()
+
+
 def frame_grid(frame: pd.DataFrame, digits: int = DEFAULT_DIGITS) -> Grid:
     """R's `print` of a data frame or a numeric matrix: each column has its own layout."""
     columns = [_format_column(column, digits) for _, column in frame.items()]

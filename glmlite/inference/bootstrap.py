@@ -148,12 +148,12 @@ def _replicate(
         for i, start in enumerate(quick):
             if (found := not np.isnan(start).any()) and statistic is None:
                 continue
-            refit = _comparable_refit(refits, counts[i], start if found else None)
+            refit = _comparable_refit(refits, counts[i], start if found else None, statistic is not None)
             if refit is None:
                 failed += 1
                 continue
             separated += bool(refit.separated)
-            values[i] = refit.parameters if statistic is None else np.ravel(statistic(refit))
+            values[i] = refit.parameters if statistic is None else _values_of(statistic(refit), width)
         return values, failed, separated
 
     # The user's function is called on the user's own thread.
@@ -161,19 +161,26 @@ def _replicate(
     return np.vstack(values), sum(failed), sum(separated)
 
 
-def _comparable_refit(refits: Refits[Any], counts: Floats, start: Floats | None) -> Fit | None:
+def _comparable_refit(refits: Refits[Any], counts: Floats, start: Floats | None, for_user: bool) -> Fit | None:
     """None unless its coefficients mean what the parent's do, which they no longer do without some level."""
     try:
-        refit: Fit = refits.carefully(counts, start)
+        refit: Fit = refits.carefully(counts, start, for_user=for_user)
     except GlmliteError:
         return None
     return refit if refit.converged and (refit.names, refit.rank) == (refits.fit.names, refits.fit.rank) else None
 
 
+def _values_of(result: Any, width: int) -> Floats:
+    values = _as_series(result).to_numpy()
+    if len(values) != width:
+        raise GlmliteError(f"statistic gave {width} numbers for the fit, but {len(values)} for a resample.")
+    return values
+
+
 def _as_series(value: Any) -> "pd.Series[float]":
-    if isinstance(value, pd.Series):
-        return value.astype(float)
     try:
+        if isinstance(value, pd.Series | dict):
+            return pd.Series(value, dtype=float)
         numbers = np.ravel(np.asarray(value, float))
     except (TypeError, ValueError):
         raise GlmliteError(f"statistic must give a number or several, not a {type(value).__name__}.") from None

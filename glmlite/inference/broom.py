@@ -7,6 +7,7 @@ import pandas as pd
 
 from glmlite.arrays import Floats
 from glmlite.blocks import Block, computing
+from glmlite.formatting.table import Unabridged
 from glmlite.inference.coefficients import wald_columns, wald_frame
 from glmlite.inference.covariance import Covariance
 from glmlite.inference.distributions import f_tail, reference_df
@@ -57,7 +58,7 @@ def glance(fit: GlmFit | ClassFit) -> pd.DataFrame:
     row |= {"df_residual": fit.df_residual, "nobs": fit.nobs}
     if isinstance(fit, NbFit):
         row["theta"] = fit.theta
-    return pd.DataFrame([row])
+    return Unabridged([row])
 
 
 def augment(fit: GlmFit | ClassFit, newdata: Any = None) -> pd.DataFrame:

@@ -7,20 +7,10 @@ import pandas as pd
 
 from glmlite.blocks import Block
 from glmlite.errors import GlmliteError
+from glmlite.formatting.table import Unabridged
 from glmlite.inference.comparable import SAME_ROWS, check_comparable
 from glmlite.inference.predict import observed_blocks
 from glmlite.models import Fit
-
-
-class _Unabridged(pd.DataFrame):
-    """In a console pandas would hide the middle columns, which are the ones that matter."""
-
-    @property
-    def _constructor(self) -> type[pd.DataFrame]:
-        return _Unabridged
-
-    def __repr__(self) -> str:
-        return self.to_string()
 
 
 def score(fit: Fit, newdata: Any) -> float:
@@ -43,7 +33,7 @@ def compare(*fits: Fit, newdata: Any = None) -> pd.DataFrame:
         if min(counts) != max(counts):
             raise GlmliteError(f"The fits can score from {min(counts)} to {max(counts)} of the new rows. {SAME_ROWS}")
     measures = table.drop(columns="df")
-    return _Unabridged(table.join((measures - measures.min()).add_prefix("delta_")))
+    return Unabridged(table.join((measures - measures.min()).add_prefix("delta_")))
 
 
 def _scored(fit: Fit, newdata: Any) -> tuple[float, int]:

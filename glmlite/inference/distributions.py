@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from glmlite.errors import GlmliteError
-from glmlite.formatting import format_numbers
 from glmlite.models import Fit
 
 
@@ -49,5 +48,6 @@ def f_tail(statistic: Any, df: Any, denominator_df: float | None) -> Any:
 
 def tail_labels(level: float) -> list[str]:
     """R's headers for the two ends of an interval."""
-    tail = tail_of(level)
-    return [f"{text.strip()} %" for text in format_numbers([100 * tail, 100 - 100 * tail], 3)]
+    percent = 100 * tail_of(level)
+    decimals = len(np.format_float_positional(percent, 3, fractional=False, trim="-").partition(".")[2])
+    return [f"{percent:.{decimals}f} %", f"{100 - percent:.{decimals}f} %"]

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from glmlite.arrays import Bools, Floats, Ints
+from glmlite.arrays import Bools, Floats
 from glmlite.blocks import computing
 from glmlite.blocks.threads import in_order
 from glmlite.design import ModelFrame
@@ -44,11 +44,23 @@ class Refits(Generic[F]):
             return np.full((len(counts), len(self.fit.names)), np.nan)
         return self._reweighting.refit(counts)
 
-    def carefully(self, counts: Floats | Bools, start: Floats | None = None, frame: ModelFrame | None = None) -> F:
-        if isinstance(self.fit, ClassFit) and isinstance(self.fit.design.response, Factor) and not self.fit.separated:
-            start = self.fit.estimate.values
-        picks: Ints = np.arange(self.n_rows).repeat(counts.astype(np.intp))
-        return type(self.fit)(self.fit.call, resampled(frame or self.rows.frame, picks), start=start, quiet=True)
+    def carefully(
+        self,
+        counts: Floats | Bools,
+        start: Floats | None = None,
+        frame: ModelFrame | None = None,
+        *,
+        for_user: bool = False,
+    ) -> F:
+        """A refit `for_user` also has a call on its own rows, so that `update` and `step` keep to them."""
+        fit, frame = (
+            self.fit,
+            resampled(frame or self.rows.frame, np.arange(self.n_rows).repeat(counts.astype(np.intp))),
+        )
+        if isinstance(fit, ClassFit) and isinstance(fit.design.response, Factor) and not fit.separated:
+            start = fit.estimate.values
+        assert frame.rows is not None
+        return type(fit)(fit.call.on_rows(frame.rows) if for_user else fit.call, frame, start=start, quiet=True)
 
     @cached_property
     def _reweighting(self) -> Reweighting | None:

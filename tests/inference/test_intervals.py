@@ -64,6 +64,13 @@ def test_a_limit_past_the_valid_means_is_nan():
         assert glm("y ~ x", data, poisson("identity")).confint(0.999).isna().any(axis=None)
 
 
+def test_the_ends_are_labelled_as_in_r(r):
+    levels = [0.5, 0.8, 0.95, 0.975, 0.99, 0.999, 0.9999, 2 / 3]
+    code = "unlist(lapply(p$level, function(level) colnames(confint(lm(1:3 ~ 1), level = level))))"
+    fit = model("lm")[0]
+    assert [label for level in levels for label in fit.confint(level)] == r(code, p=pd.DataFrame({"level": levels}))
+
+
 def test_a_robust_interval_is_a_wald_one():
     fit = model("logit")[0]
     close(fit.confint(vcov="HC0").diff(axis=1).iloc[:, 1], 2 * 1.959964 * np.sqrt(np.diag(fit.vcov("HC0"))))

@@ -84,6 +84,13 @@ def test_each_replicate_is_a_refit_of_its_rows(name):
     close(fit.bootstrap(6, seed=1).replicates, whole.replicates, 2e-3 if name in ("gamma", "probit") else 1e-4)
 
 
+def test_a_statistic_that_fits_again_keeps_to_the_resample():
+    fit = lm("y ~ x", D, subset="z < 1", weights=D["w"])
+    updated = fit.bootstrap(5, seed=1, statistic=lambda refit: dict(refit.update("~ . + u").coef))
+    close(updated.replicates, fit.update("~ . + u").bootstrap(5, seed=1).replicates)
+    assert list(updated.se.index) == ["(Intercept)", "x", "u"]
+
+
 def test_the_bootstrap_repeats_on_any_number_of_threads(monkeypatch):
     fit, results = glm("won ~ x + g", table(5000)), []
     for threads in "13":
