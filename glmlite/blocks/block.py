@@ -50,7 +50,9 @@ class Block:
         return np.ones(self.x.n_rows) if self.weights is None else self.weights
 
     def take(self, rows: Ints | Bools | slice) -> Block:
-        weights, offset, trials = (None if v is None else v[rows] for v in (self.weights, self.offset, self.trials))
+        weights, offset, trials = (
+            None if v is None else v[..., rows] for v in (self.weights, self.offset, self.trials)
+        )
         return Block(self.x.take(rows), self.y[..., rows], weights, offset, trials, self.binary)
 
     def without_weightless(self) -> Block:

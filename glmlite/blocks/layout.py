@@ -61,12 +61,11 @@ class Layout:
             at += target.size
 
         place(slice(k), slice(k))
-        for span, n in zip(self.spans, self.cells, strict=True):
-            place(span, slice(k))
-            np.fill_diagonal(stored[span, span], packed[at : at + n])
-            at += n
-        for rows, columns in combinations(self.spans, 2):
-            place(rows, columns)
+        place(slice(k, None), slice(k))
+        np.fill_diagonal(stored[k:, k:], packed[at : at + len(stored) - k])
+        at += len(stored) - k
+        for span in self.spans[:-1]:
+            place(span, slice(span.stop, None))
         return self.to_design(self.to_design(stored.T).T)
 
     def variance_form(self, root: Floats) -> Floats:

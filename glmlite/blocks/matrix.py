@@ -6,20 +6,20 @@ part; the sparse matrix T applies the contrasts and puts the columns in R's orde
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks.layout import Layout
+from glmlite.blocks.products import dense_gram, indicators, inner_products, tally
 
-# Up to this many multiplications OpenBLAS has a general product that beats its symmetric one several times over.
-SMALL_PRODUCT = 1_000_000
-NARROW = 24  # columns; past this the symmetric product wins
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 
 class Coded(NamedTuple):
@@ -50,36 +50,28 @@ class Matrix:
 
     def sums(self, weights: Floats) -> Floats:
         """X' w, for a vector w or for each row of a matrix."""
-        if self.layout.transform is None:
-            return self.dense @ weights if weights.ndim == 1 else _inner_products(weights, self.dense)
-        if weights.ndim > 1:
-            return np.array([self.sums(row) for row in weights])
-        tallies = (tally(part.codes, part.times(weights), n) for part, n in self._parts())
-        return self.layout.to_design(np.concatenate([self.dense @ weights, *tallies]))
+        dense = np.dot(self.dense, weights) if weights.ndim == 1 else inner_products(weights, self.dense)
+        if self.coded:
+            dense = np.concatenate([dense, (self._indicators @ weights.T).T], axis=-1)
+        return self.layout.to_design(dense)
 
     def squares(self, weights: Floats) -> Floats:
         """The diagonal of X' W X."""
-        dense: Floats = np.einsum("ij,ij,j->i", self.dense, self.dense, weights)
-        if self.layout.transform is None:
-            return dense
-        tallies = (tally(part.codes, part.times(part.times(weights)), n) for part, n in self._parts())
-        return np.asarray(np.concatenate([dense, *tallies]) @ self.layout.transform.power(2))
+        stored: Floats = np.einsum("ij,ij,j->i", self.dense, self.dense, weights)
+        if self.coded:
+            stored = np.concatenate([stored, self._squared_indicators @ weights])
+        return stored if self.layout.transform is None else np.asarray(stored @ self.layout.transform.power(2))
 
     def gram(self, weights: Floats | None, *, signed: bool = False) -> Floats:
         """X' W X, packed: add these over the blocks, then let `Layout.unpack` make the matrix."""
-        corner = _dense_gram(self.dense, weights, signed).ravel()
+        corner = dense_gram(self.dense, weights, signed=signed).ravel()
         if not self.coded:
             return corner
         weights = np.ones(self.n_rows) if weights is None else weights
-        pieces = [corner]
-        for part, n in self._parts():
-            weighted = part.times(weights)
-            across = group_sums(self._by_row, part.codes, weighted, n)
-            pieces += [across.ravel(), tally(part.codes, part.times(weighted), n)]
-        for (a, m), (b, n) in combinations(self._parts(), 2):
-            weighted = b.times(a.times(weights))
-            pieces.append(tally(a.codes * n + b.codes, weighted, m * n))
-        return np.concatenate(pieces)
+        by_row = np.empty(self.dense.shape[::-1])  # as a sparse product wants them
+        np.multiply(self.dense, weights, out=by_row.T)
+        across = (self._indicators @ by_row).ravel()
+        return np.concatenate([corner, across, self._squared_indicators @ weights, *self._cross_tables(weights)])
 
     def grams(self, weights: Floats) -> Floats:
         """A packed Gram matrix for each row of `weights`, which may be of either sign."""
@@ -89,7 +81,7 @@ class Matrix:
         # With many rows of weights it pays to multiply the columns in pairs just once.
         out = np.empty((len(weights), k, k))
         for j, column in enumerate(self.dense):
-            out[:, j, j:] = out[:, j:, j] = _inner_products(weights, self.dense[j:], column)
+            out[:, j, j:] = out[:, j:, j] = inner_products(weights, self.dense[j:] * column)
         return out.reshape(len(weights), k * k)
 
     def variances(self, form: Floats) -> Floats:
@@ -108,7 +100,7 @@ class Matrix:
 
     def sums_by(self, groups: Ints, n_groups: int, weights: Floats) -> Floats:
         """X' w within each group: a row per group."""
-        pieces = [group_sums(self.dense.T, groups, weights, n_groups)]
+        pieces = [indicators(groups[None], weights[None], n_groups) @ self.dense.T]
         for part, n in self._parts():
             pieces.append(tally(groups * n + part.codes, part.times(weights), n_groups * n).reshape(n_groups, n))
         return self.layout.to_design(np.hstack(pieces))
@@ -156,9 +148,29 @@ class Matrix:
         return Matrix(layout, np.vstack([x.dense for x in matrices]), tuple(p for x in matrices for p in x.coded))
 
     @cached_property
-    def _by_row(self) -> Floats:
-        """The dense columns as a sparse product wants them. Copying them costs more than the product does."""
-        return np.ascontiguousarray(self.dense.T)
+    def _positions(self) -> Ints:
+        """Each part's codes, counted on from the cells of the parts before it."""
+        starts = (span.start - self.layout.n_dense for span in self.layout.spans)
+        return np.array([part.codes + start for part, start in zip(self.coded, starts, strict=True)])
+
+    @cached_property
+    def _indicators(self) -> csc_array:
+        """The stored columns of all the coded parts, a row each."""
+        ones = np.ones(self.n_rows)
+        values = np.array([part.times(ones) for part in self.coded])
+        return indicators(self._positions, values, sum(self.layout.cells))
+
+    @cached_property
+    def _squared_indicators(self) -> csc_array:
+        return self._indicators if all(part.values is None for part in self.coded) else self._indicators.power(2)
+
+    def _cross_tables(self, weights: Floats) -> Iterator[Floats]:
+        """The weighted table of each part's cells by those of all the later parts."""
+        weighted, n_cells = np.array([part.times(weights) for part in self.coded[1:]]), sum(self.layout.cells)
+        for i, (part, m) in enumerate(self._parts()[:-1]):
+            start = self.layout.spans[i].stop - self.layout.n_dense
+            cells = self._positions[i + 1 :] + (part.codes * (n_cells - start) - start)
+            yield tally(cells.ravel(), part.times(weighted[i:]).ravel(), m * (n_cells - start))
 
     def _parts(self) -> list[tuple[Coded, int]]:
         return list(zip(self.coded, self.layout.cells, strict=True))
@@ -170,36 +182,3 @@ class Matrix:
         for part, span in zip(self.coded, self.layout.spans, strict=True):
             out += part.times(stored[..., span].take(part.codes, axis=-1))
         return out
-
-
-def tally(codes: Ints, weights: Floats, n_cells: int) -> Floats:
-    """The sum of the weights in each cell."""
-    out = np.zeros(n_cells)
-    np.add.at(out, codes, weights)  # a third quicker than bincount, which first scans for the largest code
-    return out
-
-
-def group_sums(rows: Floats, codes: Ints, weights: Floats, n_cells: int) -> Floats:
-    """The weighted sum of the `rows` in each cell."""
-    from scipy.sparse import csc_array
-
-    indicators = csc_array((weights, codes, np.arange(len(codes) + 1)), shape=(n_cells, len(codes)))
-    return np.asarray(indicators @ rows)
-
-
-def _dense_gram(columns: Floats, weights: Floats | None, signed: bool) -> Floats:
-    if len(columns) > NARROW and not signed:
-        rooted = columns if weights is None else columns * np.sqrt(weights)
-        return rooted @ rooted.T
-    # Without the copy NumPy would choose the symmetric product.
-    return _inner_products(columns, columns.copy() if weights is None else columns, weights)
-
-
-def _inner_products(left: Floats, right: Floats, weights: Floats | None = None) -> Floats:
-    """The weighted inner product of each row of `left` with each row of `right`."""
-    out, length = np.zeros((len(left), len(right))), left.shape[1]
-    step = SMALL_PRODUCT // out.size if 0 < out.size <= NARROW**2 else length + 1
-    for start in range(0, length, step):
-        some = slice(start, start + step)
-        out += left[:, some] @ (right[:, some] if weights is None else right[:, some] * weights[some]).T
-    return out

@@ -65,6 +65,12 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _disown_blas() -> None:
+    """threadpoolctl obeys only the thread that set a limit, until that leaves a `with`; any thread may lift ours."""
+    with _blas().select(user_api=[]).limit():  # a selection of no library is the quickest way through one
+        pass
+
+
 @contextmanager
 def computing() -> Iterator[None]:
     """Hold BLAS to one thread and silence NumPy: our code looks for non-finite results itself. Also a decorator."""
@@ -76,7 +82,9 @@ def computing() -> Iterator[None]:
             _thread.computing = True
             _process.holders += 1
             if _process.holders == 1:
-                _process.blas_limit.enter_context(_blas().limit(limits=1))
+                _process.blas_limit.callback(_disown_blas)
+                _process.blas_limit.callback(_blas().limit(limits=1).restore_original_limits)
+                _disown_blas()
         with np.errstate(all="ignore"):
             yield
     finally:

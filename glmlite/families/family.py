@@ -128,6 +128,8 @@ class Family:
     def _in_tails(self, y: Floats, eta: Floats, observed: bool) -> Local:
         mu = self.link.mean(eta)
         deviance: Floats
+        score: Floats
+        weight: Floats
         if self.link.tails and self.is_binomial:
             log_p, log_q, rise, fall = self.link.tails(eta)
             entropy = special.entr(y) + special.entr(1 - y)

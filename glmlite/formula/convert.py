@@ -258,8 +258,8 @@ def _in_common_arrow_type(array: Any) -> Any:
     return chunks.cast(common[name]) if (name := str(getattr(chunks, "type", ""))) in common else chunks
 
 
-def _polars_codes(enum: Any) -> Ints:
-    codes: Ints = enum.to_physical().cast(int).fill_null(-1).to_numpy()
+def _polars_codes(series: Any) -> Ints:
+    codes: Ints = series.to_physical().cast(int).fill_null(-1).to_numpy()
     return codes
 
 
@@ -267,9 +267,14 @@ def _from_polars_text(series: Any) -> Factor:
     """A Categorical sorts as text, because its own order is only that in which labels were met."""
     import polars
 
-    distinct = series.unique().drop_nulls().to_list()
-    labels = text(distinct, _polars_codes(series.cast(polars.Enum(distinct))))
-    return labels if series.dtype == polars.String else Factor(labels.codes, labels.levels)
+    if series.dtype == polars.String:
+        distinct = series.unique().drop_nulls().to_list()
+        return text(distinct, _polars_codes(series.cast(polars.Enum(distinct))))
+    codes, distinct = pd.factorize(_polars_codes(series))
+    examples = np.empty(len(distinct), np.intp)  # a row with each code
+    examples[codes] = np.arange(len(codes))
+    labels = text(series.gather(examples).to_list(), codes)
+    return Factor(labels.codes, labels.levels)
 
 
 def _from_arrow_text(chunks: Any) -> Factor:

@@ -12,6 +12,7 @@ import numpy as np
 
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, LocalBlocks, computing
+from glmlite.solvers.classes import ClassLikelihood
 from glmlite.solvers.estimate import Estimate
 from glmlite.solvers.factor import well_posed
 from glmlite.solvers.likelihood import GlmLikelihood, Likelihood
@@ -87,10 +88,11 @@ def _measure(
     likelihood: Likelihood, block: Block, points: Floats, counts: Floats | None = None
 ) -> tuple[Floats, Floats]:
     deviances, scores = np.empty(len(points)), np.empty(points.shape)
-    if not isinstance(likelihood, GlmLikelihood):
+    if isinstance(likelihood, ClassLikelihood):
         for i, point in enumerate(points):
-            deviances[i], scores[i], _ = likelihood.expand(block, point)
+            deviances[i], scores[i] = likelihood.slope(block, point)
         return deviances, scores
+    assert isinstance(likelihood, GlmLikelihood)
     size = max(TILE // max(block.x.n_rows, 1), 1)
     for tile in (slice(start, start + size) for start in range(0, len(points), size)):
         local = likelihood.family.at(block.y, block.predictor(points[tile]), binary=block.binary)

@@ -22,6 +22,10 @@ class ClassLikelihood(Likelihood):
         """Parameters at which every class is possible."""
 
     @abstractmethod
+    def slope(self, block: Block, values: Floats) -> tuple[float, Floats]:
+        """The deviance and score of `expand`, without the cost of the information."""
+
+    @abstractmethod
     def largest_move(self, block: Block, step: Floats) -> float:
         """The most that `step` changes any linear predictor."""
 

@@ -24,14 +24,15 @@ class MultinomialLikelihood(ClassLikelihood):
         eta -= np.log(np.exp(eta).sum(axis=0))
         return eta
 
+    def slope(self, block: Block, values: Floats) -> tuple[float, Floats]:
+        return self._slope(block, values)[:2]
+
     def expand(self, block: Block, values: Floats) -> tuple[float, Floats, Floats]:
-        log_p = self.log_probabilities(block, values)
-        p = np.exp(log_p[1:])
+        deviance, score, p = self._slope(block, values)
         weighted = block.weigh(p)
         curvature = np.vstack([p[k:] * -weighted[k] for k in range(len(p))])
         curvature[np.equal(*np.triu_indices(len(p)))] += weighted
-        score = block.x.sums(block.weigh(block.y[1:]) - weighted).ravel()
-        return block.total(self._losses(block, log_p)), score, block.x.grams(curvature)
+        return deviance, score, block.x.grams(curvature)
 
     def unpack(self, layout: Layout, packed: Floats) -> Floats:
         m, p = self.n_classes - 1, layout.n_columns
@@ -82,6 +83,12 @@ class MultinomialLikelihood(ClassLikelihood):
 
     def lift(self, basis: Floats) -> Floats:
         return np.kron(np.eye(self.n_classes - 1), basis)
+
+    def _slope(self, block: Block, values: Floats) -> tuple[float, Floats, Floats]:
+        """The deviance, the score, and the probabilities of the classes other than the baseline."""
+        log_p = self.log_probabilities(block, values)
+        p = np.exp(log_p[1:])
+        return block.total(self._losses(block, log_p)), block.x.sums(block.weigh(block.y[1:] - p)).ravel(), p
 
     def _by_class(self, x: Matrix, values: Floats) -> Floats:
         return x.dot(np.concatenate([np.zeros(x.layout.n_columns), values]).reshape(self.n_classes, -1))

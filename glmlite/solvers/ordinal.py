@@ -11,7 +11,7 @@ import numpy as np
 
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, Layout, Matrix
-from glmlite.blocks.matrix import tally
+from glmlite.blocks.products import tally
 from glmlite.families import Link
 from glmlite.solvers.classes import ClassLikelihood
 from glmlite.solvers.estimate import Estimate
@@ -38,22 +38,20 @@ class OrdinalLikelihood(ClassLikelihood):
         n_slopes = len(values) - self.n_classes + 1
         return np.concatenate([[0.0], values[:n_slopes]]), values[n_slopes:]
 
+    def slope(self, block: Block, values: Floats) -> tuple[float, Floats]:
+        return self._slope(block, self._ends(block, values))
+
     def expand(self, block: Block, values: Floats) -> tuple[float, Floats, Floats]:
         ends, classes, k = self._ends(block, values), block.y.astype(np.intp), self.n_classes
         (lower, upper), (low, up) = ends.pull, block.weigh(ends.pull)
         at_lower, at_upper, between = low * (lower + ends.bend[0]), up * (upper - ends.bend[1]), -low * upper
-
-        def by_cut(below: Floats, above: Floats) -> Floats:
-            return tally(classes, below, k)[1:] + tally(classes, above, k)[:-1]
-
         neighbours = np.diag(tally(classes, between, k)[1:-1], 1)
-        cuts = np.diag(by_cut(at_lower, at_upper)) + neighbours + neighbours.T
+        cuts = np.diag(self._by_cut(classes, at_lower, at_upper)) + neighbours + neighbours.T
         at_lower += between
         at_upper += between
         across = -(block.x.sums_by(classes, k, at_lower)[1:] + block.x.sums_by(classes, k, at_upper)[:-1])
         packed = [block.x.gram(at_lower + at_upper, signed=True), across.ravel(), cuts.ravel()]
-        score = np.concatenate([block.x.sums(low - up)[1:], by_cut(-low, up)])
-        return -2 * block.total(np.log(ends.probability)), score, np.concatenate(packed)
+        return *self._slope(block, ends), np.concatenate(packed)
 
     def unpack(self, layout: Layout, packed: Floats) -> Floats:
         m = self.n_classes - 1
@@ -111,6 +109,15 @@ class OrdinalLikelihood(ClassLikelihood):
     def lift(self, basis: Floats) -> Floats:
         m = self.n_classes - 1
         return np.block([[basis[1:, 1:], -basis[1:, :1].repeat(m, 1)], [np.zeros((m, basis.shape[1] - 1)), np.eye(m)]])
+
+    def _slope(self, block: Block, ends: _Ends) -> tuple[float, Floats]:
+        low, up = block.weigh(ends.pull)
+        score = np.concatenate([block.x.sums(low - up)[1:], self._by_cut(block.y.astype(np.intp), -low, up)])
+        return -2 * block.total(np.log(ends.probability)), score
+
+    def _by_cut(self, classes: Ints, at_lower: Floats, at_upper: Floats) -> Floats:
+        """For each cut, the sum over the rows that have it for their lower or their upper end."""
+        return tally(classes, at_lower, self.n_classes)[1:] + tally(classes, at_upper, self.n_classes)[:-1]
 
     def _limit(self, block: Block, estimate: Estimate) -> Block:
         return block if estimate.direction is None else self.at_limit(block, estimate.direction)

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from tests.benchmarks import measure
 from tests.benchmarks.after_fit import AFTER_FIT
 from tests.benchmarks.fits import FITS, OWN_COSTS
@@ -36,7 +38,7 @@ def run(workload, folder, share, *, alone):
 
 def _show(name, measurement, result):
     time, ratio = duration(measurement.seconds), measurement.seconds / result.ours.seconds
-    rest = f"{measurement.megabytes:6.0f} MB   differs by {result.gap(measurement):.0e}"
+    rest = f"{measurement.megabytes:6.0f} MB   differs by {np.max(result.gap(measurement)):.0e}"
     print(f"  {name:20}{time:>9}{ratio:8.2f}×  {'stopped' if measurement.answer is None else rest}", flush=True)
 
 

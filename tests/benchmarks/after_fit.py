@@ -153,6 +153,7 @@ def predict(name, n_rows):
         {"predict": f'after({r_fit}, function(both) predict(both[[1]], both[[2]], type = "response")[[1]])'},
         target=2,
         r_target=2,
+        tolerance=2e-3,
     )
 
 

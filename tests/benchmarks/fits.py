@@ -1,5 +1,6 @@
 """The workloads that fit a model."""
 
+import os
 import subprocess
 import sys
 from functools import partial
@@ -15,6 +16,8 @@ from tests.benchmarks.peers import KINDS, Model
 
 MILLION = (1_000_000, 20, (5, 10))  # rows, numeric columns, and each factor's levels
 MIDDLING = (200_000, 10, (5, 10))
+# For the estimate, and for its standard error: glum estimates every dispersion, and fixest corrects for small samples.
+TOLERANCE = (1e-3, 2e-2)
 
 
 def table(shape, response="logit", change=lambda data: data, **keywords):
@@ -41,7 +44,7 @@ def fit(name, shape, kind="logit", *, change=lambda data: data, model=None, ours
         peers.r_peers(model),
         target,
         r_target,
-        **limits,
+        **{"tolerance": TOLERANCE} | limits,
     )
 
 
@@ -56,7 +59,7 @@ def other_model(name, response, ours, python, r):
         {peer: f"{function}({formula})" for peer, function in r.items()},
         target=3,
         r_target=3,
-        tolerance=1e-2,
+        tolerance=TOLERANCE,
     )
 
 
@@ -65,7 +68,15 @@ def from_polars(data):
 
 
 def importing(modules):
-    return whole(lambda data: subprocess.run([sys.executable, "-c", f"import {modules}"], check=True).returncode)
+    """With bytecode, as an installed package has."""
+
+    def prepare(data):
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+        job = partial(subprocess.check_call, [sys.executable, "-c", f"import {modules}"], env=environment)
+        job()
+        return job
+
+    return prepare
 
 
 _million = partial(peers.by_glmlite, model_for(MILLION))
@@ -77,16 +88,15 @@ _splines = model_for(
 _slopes = model_for(MIDDLING, formula="y ~ x1 + x2 + x3 + x2:f1 + f1")
 
 FITS = [
-    # glum estimates the dispersion, and it and fixest correct for small samples.
-    fit("logistic, 100 rows", (100, 3, ()), target=2, r_target=0, tolerance=0.1),
-    fit("logistic, 10,000 rows", (10_000, 3, ()), tolerance=1e-2),
+    fit("logistic, 100 rows", (100, 3, ()), target=2, r_target=0, tolerance=(1e-3, 0.1)),
+    fit("logistic, 10,000 rows", (10_000, 3, ())),
     fit("logistic, a million rows", MILLION, target=4, most_megabytes=400),
-    fit("logistic, 300 columns", (50_000, 300, ()), target=2.5, tolerance=1e-2),
+    fit("logistic, 300 columns", (50_000, 300, ()), target=2.5),
     fit("Poisson, factors of 500 and 50", (500_000, 5, (500, 50)), "poisson", target=6, most_megabytes=150),
     fit("lm, a million rows", MILLION, "gaussian", target=8),
     fit("poly, ns and an interaction", (1_000_000, 4, (5,)), model=_splines),
     fit("logistic, 60,000 rows", (60_000, 10, (5, 10))),
-    fit("probit", MIDDLING, "probit", tolerance=1e-2),
+    fit("probit", MIDDLING, "probit"),
     fit("cloglog", MIDDLING, "cloglog"),
     fit("gamma", MIDDLING, "gamma"),
     fit("Tweedie", MIDDLING, "tweedie"),

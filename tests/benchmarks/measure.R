@@ -34,7 +34,7 @@ first <- timed(job)
 cat(peak_megabytes() - before, "")
 flush(stdout())
 later <- numeric()
-while (first$seconds < limits$slow && sum(later) < limits$budget && length(later) < limits$most_runs) {
+while (first$seconds < limits$slow && (sum(later) < limits$budget || length(later) < 2) && length(later) < limits$most_runs) {
   later <- c(later, timed(job)$seconds)
 }
 cat(sprintf("%.17g", c(min(first$seconds, later), first$answer)))

@@ -38,7 +38,7 @@ class Workload:
     r_target: float = 0.0
     most_seconds: float = inf
     most_megabytes: float = inf
-    tolerance: float = 2e-3  # between the answers, relative
+    tolerance: float | tuple[float, ...] = 0.0  # between the answers, relative
 
 
 class Measurement(NamedTuple):
@@ -69,7 +69,7 @@ def _run(pickled: bytes, folder: Path, patience: float) -> None:
     first, answer = _timed(job)
     signal.setitimer(signal.ITIMER_REAL, 0)
     megabytes, later = _peak_megabytes() - before, []
-    while first < SLOW and sum(later) < BUDGET and len(later) < MOST_RUNS:
+    while first < SLOW and (sum(later) < BUDGET or len(later) < 2) and len(later) < MOST_RUNS:
         later.append(_timed(job)[0])
     (folder / "result.json").write_text(json.dumps([min([first, *later]), megabytes, np.ravel(answer).tolist()]))
 

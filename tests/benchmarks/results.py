@@ -21,14 +21,15 @@ class Result:
         return fastest(peers)[1].seconds / self.ours.seconds if peers else inf
 
     def gap(self, peer):
-        """The largest relative difference between a peer's answer and ours."""
+        """The relative differences between a peer's answer and ours."""
         if peer.answer is None or peer.answer == self.ours.answer:
             return 0.0
-        return float(np.abs(np.divide(peer.answer, self.ours.answer) - 1).max())
+        return np.abs(np.divide(peer.answer, self.ours.answer) - 1)
 
     @property
     def disagreeing(self):
-        return [name for name, peer in (self.python | self.r).items() if not self.gap(peer) <= self.workload.tolerance]
+        peers = self.python | self.r
+        return [name for name in peers if not np.all(self.gap(peers[name]) <= np.array(self.workload.tolerance))]
 
     @property
     def missed(self):

@@ -1,0 +1,57 @@
+"""Products of arrays, each by the route that measured quickest.
+
+Threads run side by side only inside calls that release the interpreter's lock, and handing it over costs more than a
+short call does. So these make a few long calls.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glmlite.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
+# Up to this many multiplications OpenBLAS has a general product that beats its symmetric one several times over.
+SMALL_PRODUCT = 1_000_000
+NARROW = 24  # columns; past this the symmetric product wins
+LOCKED_RESULT = 500  # `@` keeps the lock for a result of up to this many numbers, however long it takes; `dot` does not
+
+
+def dense_gram(columns: Floats, weights: Floats | None, *, signed: bool) -> Floats:
+    """The weighted inner products of the rows of `columns` with one another."""
+    if len(columns) > NARROW and not signed:
+        rooted = columns if weights is None else columns * np.sqrt(weights)
+        return rooted @ rooted.T
+    # Without the copy NumPy would choose the symmetric product.
+    return inner_products(columns, columns.copy() if weights is None else columns * weights)
+
+
+def inner_products(left: Floats, right: Floats) -> Floats:
+    """Of each row of `left` with each row of `right`."""
+    size, length = len(left) * len(right), left.shape[1]
+    if size > NARROW**2 or size * length <= SMALL_PRODUCT:
+        return np.asarray(np.dot(left, right.T))
+    count = max(size * length // SMALL_PRODUCT, LOCKED_RESULT // size) + 1
+    end = length - length % count
+    lefts, rights = (rows[:, :end].reshape(len(rows), count, -1) for rows in (left, right))
+    pieces = lefts.transpose(1, 0, 2) @ rights.transpose(1, 2, 0)
+    return np.asarray(pieces.sum(axis=0) + left[:, end:] @ right[:, end:].T)
+
+
+def tally(codes: Ints, weights: Floats, n_cells: int) -> Floats:
+    """The sum of the weights in each cell."""
+    out = np.zeros(n_cells)
+    np.add.at(out, codes, weights)  # a third quicker than bincount, which first scans for the largest code
+    return out
+
+
+def indicators(codes: Ints, values: Floats, n_cells: int) -> csc_array:
+    """A row for each cell, and in column i the `values[:, i]` at the `codes[:, i]`."""
+    from scipy.sparse import csc_array
+
+    starts = np.arange(0, codes.size + 1, len(codes))
+    return csc_array((values.ravel("F"), codes.ravel("F"), starts), shape=(n_cells, codes.shape[1]))
