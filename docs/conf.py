@@ -13,6 +13,8 @@ myst_ref_domains = ["std"]
 default_role = "code"  # docstrings mark code as Markdown does
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
+autodoc_default_options = {"exclude-members": "parts"}
+add_module_names = False
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"

@@ -82,10 +82,20 @@ def level_ticks(ax: Axes, levels: Sequence[str], *, vertical: bool = False) -> N
 
 
 def date_ticks(axis: Axis) -> None:
-    from matplotlib import dates
+    dates = _dates()
+    locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+    axis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
 
-    locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
-    axis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+
+def day_numbers(times: Any) -> Any:
+    """Where Matplotlib puts these times on an axis."""
+    return _dates().date2num(times)
+
+
+def _dates() -> Any:
+    from matplotlib import dates  # which has no annotations
+
+    return dates
 
 
 def colours(count: int, what: str) -> Sequence[Any]:

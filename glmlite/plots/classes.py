@@ -41,6 +41,8 @@ def plot_calibration(fit: Fit, newdata: Any = None, *, bins: int = 10, ax: Axes 
     fitted, weights, response = fitted_means(fit, rows), prior_weights(rows), str(fit.design.terms.response)
     observed = rows.blocks.gather(observed_shares(fit))[-len(fitted) :]
     used = (weights > 0) & ~np.isnan(fitted[0])
+    if not used.any():
+        raise GlmliteError("The new data has no complete row that the fit can predict.")
     colours, ax, handles = canvas.colours(len(fitted), response), canvas.axes(ax), []
     ax.axline((0, 0), slope=1, **canvas.GUIDE)
     for k, (p, y) in enumerate(zip(fitted[:, used], observed[:, used], strict=True)):
@@ -59,14 +61,13 @@ def plot_box(fit: Fit, x: str, *, ax: Axes | None = None) -> Axes:
     rows = fit.local_rows("plot_box()")
     column, names = Predictor.of(rows.frame, x), class_names(fit)
     if column.is_discrete:
-        raise GlmliteError(f"A boxplot needs numbers, and {x} is a factor. plot_fit({x!r}) shows its levels.")
+        raise GlmliteError(f"A boxplot needs numbers, and {x} is a factor.")
     counts = rows.blocks.gather(observed_shares(fit)) * prior_weights(rows) * np.isfinite(column.positions)
     present = np.flatnonzero(counts.any(axis=1))
     boxes = [_box(column.positions[counts[k] > 0], counts[k][counts[k] > 0]) for k in present]
     colours, ax = canvas.colours(len(names), str(fit.design.terms.response)), canvas.axes(ax)
     if column.is_time:  # bxp takes numbers only
-        ax.yaxis.axis_date()
-        boxes = [{name: ax.yaxis.convert_units(column.on_axis(v)) for name, v in box.items()} for box in boxes]
+        boxes = [{name: canvas.day_numbers(column.on_axis(v)) for name, v in box.items()} for box in boxes]
         column.mark_axis(ax, vertical=True)
     fliers = {"markersize": 3, "markeredgecolor": canvas.GREY}
     drawn = ax.bxp(boxes, present, widths=0.55, patch_artist=True, flierprops=fliers)

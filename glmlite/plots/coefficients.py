@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glmlite.errors import GlmliteError, check_choice
+from glmlite.errors import GlmliteError
 from glmlite.inference.intervals import confint
 from glmlite.models import Fit
 from glmlite.plots import canvas
+from glmlite.plots.data import chosen_names
 from glmlite.plots.scales import scales_of
 
 if TYPE_CHECKING:
@@ -70,10 +71,7 @@ def _chosen(fit: Fit, terms: str | Sequence[str] | None) -> list[int]:
     else:
         by_name = {label: np.flatnonzero(design.assign == i).tolist() for i, label in enumerate(design.terms.labels, 1)}
         by_name |= {design.names[j]: [j] for j in shown}
-        names = [terms] if isinstance(terms, str) else terms
-        for name in names:
-            check_choice("A term", name, by_name)
-        chosen = [j for name in names for j in by_name[name]]
+        chosen = [j for name in chosen_names("terms", terms, by_name) for j in by_name[name]]
     if not 0 < len(chosen) <= MOST_ROWS:
         raise GlmliteError(f"plot_coef() shows 1 to {MOST_ROWS} coefficients, not {len(chosen):,}. Choose with terms=.")
     return chosen

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from glmlite.arrays import Floats, Ints
 from glmlite.design import ModelFrame, Table
 from glmlite.design.frame import on_rows
 from glmlite.design.rows import parse_keyword
-from glmlite.errors import GlmliteError, did_you_mean
+from glmlite.errors import GlmliteError, check_choice, did_you_mean
 from glmlite.formatting import format_number
 from glmlite.formula import Columns, Factor, as_factor
 from glmlite.formula.convert import to_pandas
@@ -41,6 +41,8 @@ class Predictor:
 
     @staticmethod
     def of(frame: ModelFrame, name: str) -> Predictor:
+        if not isinstance(name, str):
+            raise GlmliteError(f"An axis takes the name of one column, not {name!r}.")
         values = on_rows(frame.table.read(name), frame.rows)
         if isinstance(values, Columns):
             raise GlmliteError(f"{name} is a matrix, and an axis takes one column.")
@@ -138,6 +140,14 @@ def predictor(fit: Fit, frame: ModelFrame, name: str) -> Predictor:
         listed = ", ".join(names[:10]) + ", ..." * (len(names) > 10) or "none"
         raise GlmliteError(f"{name!r} is not one of the model's predictors ({listed}).{did_you_mean(str(name), names)}")
     return Predictor.of(frame, name)
+
+
+def chosen_names(argument: str, given: Any, known: Collection[str]) -> list[str]:
+    """One name or several, each of which must be `known`."""
+    names = list(given) if pd.api.types.is_list_like(given) and len(given) else [given]
+    for name in names:
+        check_choice(f"Each of {argument}", name, known)
+    return names
 
 
 def scenario(fit: Fit, frame: ModelFrame, varied: Mapping[str, Operand]) -> tuple[Table, str]:

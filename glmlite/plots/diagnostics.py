@@ -118,12 +118,12 @@ def _influence(ax: Axes, leverage: Floats, residuals: Floats, numbers: Ints, ran
     ax.set(xlim=(0, ax.get_xlim()[1]), ylim=ax.get_ylim())
     ax.locator_params("x", nbins=5)
     h = np.linspace(0, min(ax.get_xlim()[1], 1), 101)[1:]
-    for distance in (0.5, 1):
+    for distance, at in ((0.5, -20), (1, -2)):  # a label whose place is out of view is not drawn
         edge = np.sqrt(distance * rank * (1 - h) / h)
         for side in (edge, -edge):
-            ax.plot(h, side, "--", color=canvas.RED, linewidth=1)
-            look: dict[str, Any] = {"color": canvas.RED, "fontsize": "x-small", "ha": "right", "va": "bottom"}
-            ax.annotate(f"Cook's distance {distance}", (h[-2], side[-2]), **look)  # hidden if that is out of view
+            ax.plot(h, side, "--", color=canvas.RED, linewidth=1, zorder=0)  # the label must cover no point
+            look: dict[str, Any] = {"color": canvas.RED, "fontsize": "x-small", "ha": "right", "va": "center"}
+            ax.annotate(f"D = {distance}", (h[at], side[at]), backgroundcolor=ax.get_facecolor(), zorder=0.5, **look)
 
 
 def _name_extremes(ax: Axes, x: Floats, y: Floats, numbers: Ints, extremity: Floats) -> None:

@@ -72,7 +72,7 @@ def plot_fit(fit: Fit, x: str, by: str | None = None, *, level: float = 0.95, ax
 def plot_against(fit: Fit, other: Fit, newdata: Any = None, *, ax: Axes | None = None) -> Axes:
     """This model's fitted values against another's, on their own rows or on `newdata`."""
     if not isinstance(other, Fit):
-        raise GlmliteError(f"plot_against() takes another fit, not a {type(other).__name__}.")
+        raise GlmliteError(f"plot_against() takes another fit, and was given one of type {type(other).__name__}.")
     own, theirs = (model.local_rows("plot_against()", newdata) for model in (fit, other))
     y, x = fitted_means(fit, own), fitted_means(other, theirs)
     if len(x) != len(y) or (len(x) > 1 and getattr(fit, "classes", ()) != getattr(other, "classes", ())):
@@ -81,7 +81,7 @@ def plot_against(fit: Fit, other: Fit, newdata: Any = None, *, ax: Axes | None =
         raise GlmliteError("The two models were fitted to different tables. Pass the rows to compare as newdata.")
     _, mine, yours = np.intersect1d(table_positions(own), table_positions(theirs), return_indices=True)
     if not len(mine):
-        raise GlmliteError("The two models have no row in common. Pass the rows to compare as newdata.")
+        raise GlmliteError("The two models have no complete row in common. Pass some as newdata.")
     x, y, ax = x[:, yours].ravel(), y[:, mine].ravel(), canvas.axes(ax)
     canvas.cloud(ax, x, y)
     ax.axline((float(np.nanmin(x)),) * 2, slope=1, color=canvas.RED, linewidth=1)

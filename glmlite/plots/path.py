@@ -42,7 +42,7 @@ def plot_path(fit: Fit, table: pd.DataFrame, x: str | None, y: str | None, ax: A
     own = covariance[np.ix_(pair, pair)]
     follow, errors = np.linalg.solve(own, covariance[pair]), np.sqrt(own.diagonal() * np.nan_to_num(fit.dispersion))
     path = values[:, pair]
-    margin = np.maximum(0.2 * np.ptp(path, axis=0), 0 if fit.separated else 3 * errors)
+    margin = np.maximum(0.2 * np.ptp(path, axis=0), 0 if fit.separated else errors)
     margin = np.where(margin > 1e-9 * np.abs(end).max(), margin, 1)  # an exact fit has neither path nor error
     low, high = path.min(axis=0) - margin, path.max(axis=0) + margin
 
@@ -54,7 +54,7 @@ def plot_path(fit: Fit, table: pd.DataFrame, x: str | None, y: str | None, ax: A
     surface = np.ma.masked_invalid(np.apply_along_axis(_deviance_near(fit, end), 2, moves @ follow))
 
     ax = canvas.axes(ax, 4.8)
-    rise = max(deviances.max() - deviances[-1], 9 * np.nan_to_num(fit.dispersion)) or 1
+    rise = max(deviances.max() - deviances[-1], np.nan_to_num(fit.dispersion)) or 1
     levels = deviances[-1] + rise * np.array([0.01, 0.05, 0.2, 0.5, 1, 2, 4])
     contours = ax.contour(*(end[pair] + moves).T, surface.T, levels, colors=canvas.COLOURS[5], linewidths=1)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
-from glmlite.errors import GlmliteError, check_choice
+from glmlite.errors import GlmliteError
 from glmlite.inference.distributions import critical_value, reference_df
 from glmlite.models import Fit
 from glmlite.models.rows import LocalRows, resampled
 from glmlite.plots import canvas
-from glmlite.plots.data import Predictor
+from glmlite.plots.data import Predictor, chosen_names
 from glmlite.plots.scales import Scale, scales_of
 
 if TYPE_CHECKING:
@@ -33,11 +33,7 @@ def plot_terms(fit: Fit, predictors: str | Sequence[str] | None = None, *, level
     alone, interacting = _terms_by_predictor(fit)
     if not alone:
         raise GlmliteError("No term of this model depends on one predictor alone. plot_fit(x, by=) shows interactions.")
-    names = (
-        list(alone)[:MOST_PANELS] if predictors is None else [predictors] if isinstance(predictors, str) else predictors
-    )
-    for name in names or [""]:
-        check_choice("A predictor", name, alone)
+    names = list(alone)[:MOST_PANELS] if predictors is None else chosen_names("predictors", predictors, alone)
     reach = critical_value(level, reference_df(fit)) * np.sqrt(fit.dispersion)
     centres = rows.blocks.total(lambda block: block.x.sums(np.ones(block.x.n_rows))) / rows.frame.n_rows
     colours = canvas.colours(len(scales), str(design.terms.response))

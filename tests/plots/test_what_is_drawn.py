@@ -173,6 +173,9 @@ def test_every_path_can_be_drawn(name):
         (lambda: fitted("logit").steps().plot("x", "x"), "y must be"),
         (lambda: fitted("probit").plot_coef(exponentiate=True), "probit"),
         (lambda: lm("size ~ x + v", D, env={"v": D.z.to_numpy()}).plot_fit("x"), "Make it a column"),
+        (lambda: fitted("logit").plot_coef(True), "not True"),
+        (lambda: fitted("logit").plot_box(["x"]), "one column"),
+        (lambda: fitted("logit").plot_calibration(D[:0]), "no complete row"),
         (lambda: lm("size ~ x:z", D).plot_terms(), "one predictor alone"),
     ],
 )
