@@ -7,10 +7,11 @@ import logging
 import resource
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
-import dask.array as da
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from scipy.special import expit
 
 from glmlite import glm
 
+TRIM = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
 PARTITION_ROWS = 500_000
 PREDICTORS = [f"x{j}" for j in range(1, 10)]
 SLOPES = np.linspace(-0.5, 0.5, len(PREDICTORS))
@@ -41,10 +43,8 @@ def with_glmlite(data):
 
 def with_dask_glm(data):
     """It has no standard errors."""
-    x, y = (data[columns].to_dask_array(lengths=True) for columns in (PREDICTORS, "y"))
-    ones = da.ones((len(y), 1), chunks=(x.chunks[0], 1))
-    coefficients = newton(da.hstack([ones, x]).rechunk({1: -1}), y, tol=1e-6, normalize=False)
-    return np.asarray(coefficients)
+    table = data.assign(one=1.0)[["one", *PREDICTORS, "y"]].to_dask_array(lengths=True)
+    return newton(table[:, :-1], table[:, -1], tol=1e-6, normalize=False)
 
 
 def peak_megabytes():
@@ -54,6 +54,8 @@ def peak_megabytes():
 def run(contender, folder):
     limits = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": "1GB", "silence_logs": logging.ERROR}
     with LocalCluster(**limits, dashboard_address="127.0.0.1:0") as cluster, Client(cluster) as client:
+        for module in ("glmlite", "dask_glm.algorithms", "dask.dataframe"):
+            client.run(lambda name: import_module(name).__name__, module)
         start = perf_counter()
         coefficients = contender(dd.read_parquet(folder))
         seconds, peak = perf_counter() - start, max(client.run(peak_megabytes).values())
@@ -66,7 +68,11 @@ def main(n_rows=40_000_000):
         folder = Path(name)
         write(folder, n_rows)
         print(f"{n_rows:,} rows, {sum(file.stat().st_size for file in folder.iterdir()) / 1e9:.1f} GB", flush=True)
-        ours, theirs = run(with_glmlite, folder), run(with_dask_glm, folder)
+        # Dask leaves its default in the environment, where it would override None, so that goes last.
+        for threshold in (None, dask.config.get(TRIM)):
+            print(f"MALLOC_TRIM_THRESHOLD_: {threshold}")
+            with dask.config.set({TRIM: threshold}):
+                ours, theirs = run(with_glmlite, folder), run(with_dask_glm, folder)
     print(f"The coefficients differ by at most {np.abs(ours - theirs).max():.0e}")
 
 
