@@ -7,8 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from typing import TypeVar
+from functools import cache, partial
+from itertools import islice
+from typing import Generic, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -24,7 +25,7 @@ class _Process:
         self.lock = threading.Lock()
         self.holders = 0
         self.blas_limit = ExitStack()
-        self.pool = ThreadPoolExecutor(thread_count(), "glmlite", initializer=_enlist)
+        self.pool = ThreadPoolExecutor(max(thread_count() - 1, 1), "glmlite", initializer=_enlist)
 
 
 class _Thread(threading.local):
@@ -95,20 +96,34 @@ def computing() -> Iterator[None]:
                 _process.blas_limit.close()
 
 
+class _Task(Generic[R]):
+    """A job that is offered to the pool, and that the caller may take back."""
+
+    def __init__(self, job: Callable[[], R]) -> None:
+        self.job = job
+        try:
+            self.future = _process.pool.submit(job)
+        except RuntimeError:  # no thread can start here, or the interpreter is closing
+            self.future = Future()
+
+    def run_unless_started(self) -> None:
+        if self.future.cancel():
+            self.future = Future()
+            self.future.set_result(self.job())
+
+
 def in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """`map`, on the pool. Only a few results wait at a time, which bounds memory and lets Ctrl-C through."""
+    """`map`, shared with the pool. Only a few results wait at a time, which bounds memory and lets Ctrl-C through."""
     if len(items) < 2 or _thread.in_pool or (threads := thread_count()) == 1:
         yield from map(function, items)
         return
-    waiting: deque[Future[R]] = deque()
-    for done, item in enumerate(items):
-        try:
-            waiting.append(_process.pool.submit(function, item))
-        except RuntimeError:  # no thread can start here, or the interpreter is closing
-            yield from (future.result() for future in waiting)
-            yield from map(function, items[done:])
-            return
-        if len(waiting) > 2 * threads:
-            yield waiting.popleft().result()
+    tasks = (_Task(partial(function, item)) for item in items)
+    waiting = deque(islice(tasks, 3 * threads))
     while waiting:
-        yield waiting.popleft().result()
+        # The caller works rather than waits: a thread that sleeps and wakes for each result slows the others.
+        for task in waiting:
+            if waiting[0].future.done():
+                break
+            task.run_unless_started()
+        yield waiting.popleft().future.result()
+        waiting.extend(islice(tasks, 1))

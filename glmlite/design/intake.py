@@ -97,11 +97,12 @@ class _NativeColumns:
 def _of_other_library(data: Any) -> Snapshot:
     import narwhals as nw
 
+    is_dask = hasattr(type(data), "npartitions")  # of which narwhals would warn
     try:
-        frame = nw.from_native(data, pass_through=True)
+        frame = None if is_dask else nw.from_native(data, pass_through=True)
     except nw.exceptions.DuplicateError as error:
         raise GlmliteError(f"The data's column names repeat. {error}") from None
-    if isinstance(frame, nw.LazyFrame):
+    if is_dask or isinstance(frame, nw.LazyFrame):
         raise GlmliteError("This takes a table in memory, not a lazy one. Call its .collect() or .compute() first.")
     if not isinstance(frame, nw.DataFrame):
         cure = " Read the file first, with pandas.read_csv." if isinstance(data, str) else ""

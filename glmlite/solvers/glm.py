@@ -1,6 +1,6 @@
 """The maximum of a glm's likelihood: by R's iteration where that finds it, and otherwise all the same."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,19 +14,46 @@ from glmlite.solvers.rescue import rescue
 from glmlite.solvers.scoring import Scored, fisher_scoring, solve_linear, visit
 from glmlite.solvers.separation import find_separation
 
+MANY_ROWS, PATIENCE = 100_000, 12
+
 
 @computing()
 def solve_glm(blocks: Blocks[Block], family: Family, control: Control, start: Floats | None = None) -> Estimate:
     """All the rows must have positive weight."""
     if family.is_linear:
         return solve_linear(blocks, control)
-    scored = fisher_scoring(blocks, family, control, start)
+    lookout = _Lookout(blocks, family, control)
+    scored = fisher_scoring(blocks, family, control, start, lookout.sees_separation)
+    if lookout.limit:
+        return lookout.limit
     if scored and _needs_no_more(blocks, family, control, scored):
         return scored.estimate
     if family.link.power is None and (limit := _limit(blocks, family, control, scored)):
         return limit
     rescued = rescue(blocks, family, control)
     return scored.estimate if scored and _agrees(blocks, family, scored, rescued) else rescued
+
+
+@dataclass
+class _Lookout:
+    """The march to infinity is slow on many rows, so look for separation once the steps grow many or need a QR."""
+
+    blocks: Blocks[Block]
+    family: Family
+    control: Control
+    looked: bool = False
+    limit: Estimate | None = None
+
+    def sees_separation(self, scored: Scored) -> bool:
+        estimate = scored.estimate
+        labouring = estimate.iterations >= PATIENCE or (
+            estimate.columns.conditioned and not estimate.factor.conditioned
+        )
+        if labouring and not self.looked and self.family.link.power is None and self.control.maxit is None:
+            self.looked = True
+            if self.blocks.total(lambda block: block.x.n_rows) >= MANY_ROWS:
+                self.limit = _limit(self.blocks, self.family, self.control, scored)
+        return self.limit is not None
 
 
 def _needs_no_more(blocks: Blocks[Block], family: Family, control: Control, scored: Scored) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -89,8 +90,14 @@ def visit(
     return blocks.total(add_up, Pass.combine)
 
 
-def fisher_scoring(blocks: Blocks[Block], family: Family, control: Control, start: Floats | None) -> Scored | None:
-    """R's iteration; None where it breaks down."""
+def fisher_scoring(
+    blocks: Blocks[Block],
+    family: Family,
+    control: Control,
+    start: Floats | None,
+    enough: Callable[[Scored], bool] = lambda _: False,
+) -> Scored | None:
+    """R's iteration, until it converges or is `enough`; None where it breaks down."""
     epsilon, maxit = control.epsilon or EPSILON, control.maxit or MAXIT
     values, here = start, visit(blocks, family, start)
     if not np.isfinite(here.deviance):
@@ -141,6 +148,8 @@ def fisher_scoring(blocks: Blocks[Block], family: Family, control: Control, star
                 here = visit(blocks, family, values, gram=False, step=step)
             settled = not halvings and _at_minimum(family, estimate, here, epsilon)
             return Scored(estimate, step, settled, here.drift)
+        if enough(Scored(estimate, step, False, np.inf)):
+            break
     return Scored(estimate, step, False, np.inf)
 
 
