@@ -78,7 +78,9 @@ def _walk(
         if converged or iteration == control.maxit:
             return here, iteration, converged
         history = [*history[-MEMORY:], here]
-        there = measure(_extrapolate(history)) if len(history) > 1 and here.distance < near else None
+        leap = _extrapolate(history) if len(history) > 1 and here.distance < near else here.values
+        # A leap against the score leads to a root that is a saddle of the penalised likelihood.
+        there = measure(leap) if (leap - here.values) @ here.score > 0 else None
         if there is None or there.distance > here.distance or not here.resembles(there):
             trials = (measure(here.values + here.step / 2**k) for k in range(60))
             there = next((t for t in trials if t and here.resembles(t) and not here.overshoots_to(t)), None)

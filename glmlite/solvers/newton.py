@@ -34,10 +34,19 @@ class Summit(NamedTuple):
 
 def newton_step(at: Quadratic) -> Floats:
     """The Newton step or, where the information is not positive definite, one that still goes uphill."""
-    factor, diagonal, ridge = cholesky(at.information), np.abs(at.information.diagonal()), 1e-12
-    while factor is None and ridge < 1e6:
-        factor, ridge = cholesky(at.information + np.diag(ridge * np.where(diagonal > 0, diagonal, 1))), ridge * 100
-    return factor.solve(at.score) if factor else np.full(len(diagonal), np.nan)
+    if factor := cholesky(at.information):
+        return factor.solve(at.score)
+    if not np.isfinite(at.information).all():
+        return np.full(len(at.score), np.nan)
+    diagonal = np.abs(at.information.diagonal())
+    diagonal[diagonal == 0] = 1
+    for ridge in (1e-12, 1e-10, 1e-8):
+        if factor := cholesky(at.information + np.diag(ridge * diagonal)):
+            return factor.solve(at.score)
+    # It is indefinite beyond rounding. A ridge big enough to mend that would shrink the step to a crawl.
+    scale = np.sqrt(diagonal)
+    curvatures, axes = np.linalg.eigh(at.information / scale / scale[:, None])
+    return np.asarray(axes @ (at.score / scale @ axes / np.maximum(np.abs(curvatures), 1e-8)) / scale)
 
 
 def newton(objective: Objective, start: Floats, *, budget: int = BUDGET, floor: float = 0.0) -> Summit:

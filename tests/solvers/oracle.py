@@ -21,6 +21,7 @@ def separated_rows(x, sides):
         np.hstack([pinned, np.zeros((len(pinned), n))]),
         np.zeros(len(pinned)),
         bounds=[(None, None)] * p + [(0, 1)] * n,
+        method="highs-ipm",
     )
     return solved.x[p:] > 0.5
 

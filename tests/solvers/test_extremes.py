@@ -38,6 +38,15 @@ def test_one_row_out_of_order_makes_the_estimates_finite():
     assert_allclose(fit.residuals("response") @ np.c_[np.ones_like(x), x], 0, atol=1e-7)
 
 
+def test_on_many_rows_separation_is_found_before_the_iterations_run_out():
+    x = np.random.RandomState(0).randn(120_000)
+    with pytest.warns(GlmliteWarning, match="separated"):
+        assert glm("y ~ x", {"y": x > 0, "x": x}).iterations < 25
+    close = glm("y ~ x", {"y": (x > 0) != (np.abs(x) < 1e-3), "x": x})
+    assert close.iterations > 12
+    assert close.separated == []
+
+
 def test_a_row_of_zero_weight_does_not_prevent_separation():
     with pytest.warns(GlmliteWarning, match="separated"):
         glm("y ~ x", {"y": [0, 0, 1, 1, 0], "x": [1, 2, 3, 4, 5]}, weights=[1, 1, 1, 1, 0])

@@ -1,10 +1,11 @@
 """Random small fits that are separated, nearly so, or beyond Fisher scoring, against independent answers."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from glmlite import GlmliteError, glm
+from glmlite import GlmliteError, glm, model_matrix
 from tests.solvers.oracle import free_columns, independent_columns, minimum, separated_rows
 from tests.solvers.problems import MEANS, TRIALS, family_of, frame_of, hard
 
@@ -77,3 +78,20 @@ def test_a_diverged_fit_whose_variance_overflows():
     _, y, w, o = hard("Gamma", "log", 175)
     fit = glm("y ~ 1", {"y": y}, family_of("Gamma", "log"), weights=w, offset=o)
     assert_allclose(fit.coef, np.log(np.average(y / np.exp(o), weights=w)), rtol=1e-6)
+
+
+@pytest.mark.parametrize("terms", ["g + x", "g * h", "g * x", "0 + g + h:x", "g + x + I(2 * x)"])
+@pytest.mark.parametrize("contrast", ["contr.treatment", "contr.sum"])
+@pytest.mark.parametrize("seed", range(2 * TRIALS))
+def test_separation_among_many_sparse_levels(terms, contrast, seed):
+    random = np.random.RandomState(seed)
+    d = pd.DataFrame({"g": random.choice(list("abcdefghijklmn"), 80), "h": random.choice(list("uvw"), 80)})
+    d = d.assign(x=random.randn(80).round(seed % 3), y=random.binomial(2, 0.15, 80))
+    fit = glm(f"cbind(y, 2 - y) ~ {terms}", d, contrasts={"g": contrast})
+    x = model_matrix(f"~ {terms}", d, contrasts={"g": contrast}).to_numpy()
+    kept = independent_columns(x)
+    separated = separated_rows(x[:, kept], d.y.to_numpy() - 1.0)
+    assert_array_equal(np.flatnonzero(fit.coef.notna()), kept)
+    assert_array_equal(np.isinf(fit.linear_predictor), separated)
+    assert_array_equal(np.isinf(fit.coef.iloc[kept]), free_columns(x[~separated][:, kept]))
+    assert_allclose(fit.residuals("response") @ x, 0, atol=1e-5)

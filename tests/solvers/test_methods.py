@@ -12,7 +12,7 @@ from tests.solvers.problems import MEANS, TRIALS, family_of, frame_of, hard, har
 
 
 @pytest.mark.parametrize("model", ["binomial logit", "poisson log"])
-@pytest.mark.parametrize("seed", [*range(12 * TRIALS), 188])
+@pytest.mark.parametrize("seed", sorted({*range(12 * TRIALS), 33, 128, 188}))
 def test_firth_maximises_the_likelihood_times_jeffreys_prior(model, seed):
     name, link = model.split()
     x, y, w, o = hard(name, link, seed)
@@ -96,7 +96,7 @@ def test_gradient_refuses_a_maximum_on_the_edge():
 
 
 @pytest.mark.filterwarnings("ignore:The data are separated", "ignore:The counts show no overdispersion")
-@pytest.mark.parametrize("seed", range(12 * TRIALS))
+@pytest.mark.parametrize("seed", sorted({*range(12 * TRIALS), 38}))
 def test_no_other_theta_has_a_higher_likelihood(seed):
     random = np.random.RandomState(seed)
     x, theta = hard_design(random), random.choice([0.2, 1, 5, 1000])
