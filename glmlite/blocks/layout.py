@@ -43,7 +43,9 @@ class Layout:
         return coefficients if self.transform is None else np.asarray(self.transform @ coefficients.T).T
 
     def to_design(self, sums: Floats) -> Floats:
-        return sums if self.transform is None else np.asarray(self._transposed @ sums.T).T
+        if self.transform is None:
+            return sums
+        return np.asarray(self._transposed @ sums.T).T if self._picks is None else sums[..., self._picks]
 
     def unpack(self, packed: Floats) -> Floats:
         """X' W X, from the pieces of U' W U that `Matrix.gram` packed."""
@@ -103,3 +105,10 @@ class Layout:
     def _transposed(self) -> csr_array:
         assert self.transform is not None
         return self.transform.T.tocsr()
+
+    @cached_property
+    def _picks(self) -> Ints | None:
+        """The stored column that each of the design's is, if they all are: so it is under treatment contrasts."""
+        by_column = self._transposed
+        only_picks = (np.diff(by_column.indptr) == 1).all() and (by_column.data == 1).all()
+        return by_column.indices.astype(np.intp) if only_picks else None

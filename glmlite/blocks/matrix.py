@@ -100,7 +100,7 @@ class Matrix:
 
     def sums_by(self, groups: Ints, n_groups: int, weights: Floats) -> Floats:
         """X' w within each group: a row per group."""
-        pieces = [indicators(groups[None], weights[None], n_groups) @ self.dense.T]
+        pieces = [indicators(groups[None], [weights], n_groups) @ self.dense.T]
         for part, n in self._parts():
             pieces.append(tally(groups * n + part.codes, part.times(weights), n_groups * n).reshape(n_groups, n))
         return self.layout.to_design(np.hstack(pieces))
@@ -151,14 +151,13 @@ class Matrix:
     def _positions(self) -> Ints:
         """Each part's codes, counted on from the cells of the parts before it."""
         starts = (span.start - self.layout.n_dense for span in self.layout.spans)
-        return np.array([part.codes + start for part, start in zip(self.coded, starts, strict=True)])
+        kind = np.int32 if sum(self.layout.cells) ** 2 < 2**31 else np.intp  # with room for a table of them
+        return np.array([part.codes + start for part, start in zip(self.coded, starts, strict=True)], kind)
 
     @cached_property
     def _indicators(self) -> csc_array:
         """The stored columns of all the coded parts, a row each."""
-        ones = np.ones(self.n_rows)
-        values = np.array([part.times(ones) for part in self.coded])
-        return indicators(self._positions, values, sum(self.layout.cells))
+        return indicators(self._positions, [part.values for part in self.coded], sum(self.layout.cells))
 
     @cached_property
     def _squared_indicators(self) -> csc_array:
@@ -167,10 +166,12 @@ class Matrix:
     def _cross_tables(self, weights: Floats) -> Iterator[Floats]:
         """The weighted table of each part's cells by those of all the later parts."""
         weighted, n_cells = np.array([part.times(weights) for part in self.coded[1:]]), sum(self.layout.cells)
+        start = 0
         for i, (part, m) in enumerate(self._parts()[:-1]):
-            start = self.layout.spans[i].stop - self.layout.n_dense
-            cells = self._positions[i + 1 :] + (part.codes * (n_cells - start) - start)
-            yield tally(cells.ravel(), part.times(weighted[i:]).ravel(), m * (n_cells - start))
+            width = n_cells - start - m
+            cells = self._positions[i + 1 :] + (self._positions[i] * width - (start * width + start + m))
+            yield tally(cells.ravel(), part.times(weighted[i:]).ravel(), m * width)
+            start += m
 
     def _parts(self) -> list[tuple[Coded, int]]:
         return list(zip(self.coded, self.layout.cells, strict=True))

@@ -6,6 +6,7 @@ short call does. So these make a few long calls.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 SMALL_PRODUCT = 1_000_000
 NARROW = 24  # columns; past this the symmetric product wins
 LOCKED_RESULT = 500  # `@` keeps the lock for a result of up to this many numbers, however long it takes; `dot` does not
+LONG_TALLY = 50_000  # enough to repay making a sparse matrix
 
 
 def dense_gram(columns: Floats, weights: Floats | None, *, signed: bool) -> Floats:
@@ -43,15 +45,25 @@ def inner_products(left: Floats, right: Floats) -> Floats:
 
 
 def tally(codes: Ints, weights: Floats, n_cells: int) -> Floats:
-    """The sum of the weights in each cell."""
+    """The sum of the weights in each cell. The codes must be in range: nothing checks them."""
+    if len(codes) > LONG_TALLY:
+        from scipy.sparse import csr_array
+
+        # A sparse row adds up its repeated entries, and releases the lock to do so.
+        ends = np.array([0, len(codes)], np.int32)
+        return np.asarray(csr_array((weights, codes, ends), shape=(1, n_cells)).toarray()[0])
     out = np.zeros(n_cells)
     np.add.at(out, codes, weights)  # a third quicker than bincount, which first scans for the largest code
     return out
 
 
-def indicators(codes: Ints, values: Floats, n_cells: int) -> csc_array:
-    """A row for each cell, and in column i the `values[:, i]` at the `codes[:, i]`."""
+def indicators(codes: Ints, values: Sequence[Floats | None], n_cells: int) -> csc_array:
+    """A row for each cell. Each row of `codes` puts its `values`, or ones, in one cell of every column."""
     from scipy.sparse import csc_array
 
-    starts = np.arange(0, codes.size + 1, len(codes))
-    return csc_array((values.ravel("F"), codes.ravel("F"), starts), shape=(n_cells, codes.shape[1]))
+    entries = np.ones(codes.shape[::-1])
+    for j, given in enumerate(values):
+        if given is not None:
+            entries[:, j] = given
+    starts = np.arange(0, codes.size + 1, len(codes), np.promote_types(codes.dtype, np.int32))
+    return csc_array((entries.ravel(), np.stack(tuple(codes), axis=1).ravel(), starts), shape=(n_cells, codes.shape[1]))

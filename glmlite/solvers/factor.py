@@ -48,7 +48,7 @@ class Factor:
         """(X' W X)^-1 times `score`: zero where aliased."""
         out = np.zeros(score.shape)
         if self.rank:
-            out[self.kept] = lapack.dpotrs(self.upper, score[self.kept])[0]
+            out[self.kept] = lapack.dpotrs(self.upper.T, score[self.kept], lower=True)[0]
         return out
 
     @cached_property
@@ -57,7 +57,7 @@ class Factor:
         """A row per kept column, such that root' root = (X' W X)^-1."""
         out = np.zeros((self.rank, len(self.norms)))
         if self.rank:
-            out[:, self.kept] = lapack.dtrtri(self.upper)[0].T
+            out[:, self.kept] = lapack.dtrtri(self.upper.T, lower=True)[0]
         return out
 
     @cached_property
@@ -83,9 +83,10 @@ def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> F
     unit /= scale[:, None]
     if len(kept):
         size = np.abs(unit).sum(axis=0).max()
-        unit, failed = lapack.dpotrf(unit.T, overwrite_a=True)
-        if failed or not size < np.inf or not lapack.dpocon(unit, size)[0] > rcond:
+        lower, failed = lapack.dpotrf(unit.T, lower=True, overwrite_a=True)  # a third quicker than the upper
+        if failed or not size < np.inf or not lapack.dpocon(lower, size, uplo="L")[0] > rcond:
             return None
+        unit = lower.T
     unit *= scale
     return Factor(kept, unit, norms, np.empty((0, len(norms))))
 
@@ -171,7 +172,7 @@ def _by_qr(
     reduced = blocks.total(triangle, _stack)
     independent = _skip_aliased(reduced, tolerance * norms[columns])
     kept, aliased, rank = columns[independent], np.delete(columns, independent), len(independent)
-    upper = np.asfortranarray(np.triu(reduced[:rank, independent]))
+    upper = np.ascontiguousarray(np.triu(reduced[:rank, independent]))
     solved = np.zeros((len(aliased) + 1, len(norms)))
     if rank:
         solved[:, kept] = lapack.dtrtrs(upper, np.delete(reduced[:rank], independent, axis=1))[0].T

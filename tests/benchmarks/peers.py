@@ -246,6 +246,6 @@ def gradient_by_glmlite(data):
 
 
 def gradient_by_sklearn(data):
-    """At this tolerance its coefficients hold six digits, as glmlite's do."""
+    """At this tolerance its coefficients hold seven digits. glmlite's hold eight."""
     fit = linear_model.LogisticRegression(C=np.inf, tol=1e-9, max_iter=1000).fit(data.drop(columns="y"), data.y)
     return fit.coef_[0, :1]

@@ -82,3 +82,14 @@ def test_scaled_copies_side_by_side(case):
     expected = np.vstack([dense, dense * multipliers])
     close(both.to_dense(), expected)
     close(both.layout.unpack(both.gram(weights)), expected * weights @ expected.T)
+
+
+def test_a_long_block():
+    """Long products and tallies take routes of their own."""
+    rng, n = np.random.default_rng(0), 30_011
+    factors = {name: pd.Categorical(rng.integers(count, size=n)) for name, count in {"a": 13, "b": 20}.items()}
+    table = Table.of({"x": rng.normal(size=n), **factors})
+    x = build_frame("~ poly(x, 6) + a + b + x:a", table, FrameOptions().settled(table)).matrix()
+    dense, weights = x.to_dense(), rng.normal(size=(6, n))
+    close(x.layout.unpack(x.gram(weights[0], signed=True)), dense * weights[0] @ dense.T)
+    close(x.sums(weights), weights @ dense.T)
