@@ -7,6 +7,9 @@ from collections.abc import Collection, Iterable
 from types import FrameType
 
 
+_OURS = ("glmlite", "contextlib", "functools")  # with the decorators that stand between our own frames
+
+
 class GlmliteError(ValueError):
     """A mistake in the formula, the data or the arguments, or a model that has no answer."""
 
@@ -18,7 +21,7 @@ class GlmliteWarning(UserWarning):
 def users_frame() -> tuple[FrameType, int]:
     """The nearest stack frame outside glmlite, and how many levels above the caller it is."""
     frame, depth = sys._getframe(1), 0
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("glmlite", "functools"):
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _OURS:
         frame, depth = frame.f_back, depth + 1
     return frame, depth
 

@@ -9,7 +9,7 @@ from glmlite.blocks import Block, Blocks, computing, select_columns
 from glmlite.errors import GlmliteError, warn
 from glmlite.inference.covariance import settled_parameters
 from glmlite.inference.progress import progress
-from glmlite.models import Fit, GlmFit
+from glmlite.models import ClassFit, Fit
 from glmlite.solvers.batch import climb, survey_of
 from glmlite.solvers.newton import newton, restrict
 
@@ -105,12 +105,12 @@ class _Held:
         self.others, self.unit = np.setdiff1d(fit.determined, j), np.eye(1, len(estimate.values), j)[0]
         if estimate.direction is not None and estimate.infinite[j]:
             blocks, self.basis = fit.weighted_blocks, np.eye(len(self.unit))[self.others]
-            self.path = estimate.direction / estimate.direction[j]
+            self.paths = [estimate.direction / estimate.direction[j], self.unit]
         else:
             blocks, root = fit.likelihood.finite_part(fit.weighted_blocks, estimate.direction), estimate.root
             turned = np.linalg.qr(root[:, [j]], mode="complete")[0].T @ root
             # Moving all that are tied to the parameter stays near the profile, and keeps cut points in order.
-            self.basis, self.path = turned[1:], turned[0] / turned[0, j]
+            self.basis, self.paths = turned[1:], [turned[0] / turned[0, j]]
         self.objective = fit.likelihood.objective(blocks)
         self.points = [estimate.values]
         self.deviances: dict[float, float] = {}
@@ -118,21 +118,25 @@ class _Held:
     def deviance(self, at: float) -> float:
         if at not in self.deviances:
             nearest = min(self.points, key=lambda point: abs(point[self.j] - at))
-            origin = nearest + (at - nearest[self.j]) * self.path
+            origins = [nearest + (at - nearest[self.j]) * path for path in self.paths]
+            origin = min(origins, key=lambda point: np.nan_to_num(self.objective(point).deviance, nan=np.inf))
             floor = 1e4 * self.fit.dispersion
             summit = newton(
                 restrict(self.objective, origin, self.basis), np.zeros(len(self.basis)), budget=60, floor=floor
             )
             if summit.converged:
                 self.points.append(origin + summit.point @ self.basis)
-            self.deviances[at] = summit.deviance if summit.converged else self._from_afar(at, summit.deviance)
+            self.deviances[at] = summit.deviance if summit.converged else self._from_afar(at)
         return self.deviances[at]
 
-    def _from_afar(self, at: float, reached: float) -> float:
-        """A glm's own solver needs no valid start."""
+    def _from_afar(self, at: float) -> float:
+        """As a fit of its own would find it, from a start that owes nothing to the estimate."""
         fit, shift = self.fit, at * self.unit
         unreachable = fit.deviance + fit.dispersion * UNREACHABLE**2
-        if not isinstance(fit, GlmFit):
+        if isinstance(fit, ClassFit):
+            origin = np.where(self.unit, at, fit.likelihood.start(fit.weighted_blocks))
+            held = restrict(fit.likelihood.objective(fit.weighted_blocks), origin, np.eye(len(origin))[self.others])
+            reached = newton(held, np.zeros(len(self.others)), floor=1e4).deviance
             return reached if np.isfinite(reached) else unreachable
         shifted = fit.weighted_blocks.derive(lambda block: replace(block, offset=block.predictor(shift)))
         try:

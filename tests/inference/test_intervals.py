@@ -58,10 +58,19 @@ def test_a_coefficient_whose_sign_is_not_known_has_no_finite_limit():
     close(limits.iloc[:3], glm("won ~ x + g", D, subset="g != 'c'").confint(), 1e-5)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_separated_baseline_leaves_no_limit_unknown(seed):
+    with pytest.warns(GlmliteWarning, match="separated") as caught:
+        limits = multinom("ifelse(g == 'c', -1, won) ~ x + z + g", table(seed=seed)).confint()
+    assert np.isinf(limits.loc[["0:x", "1:x", "0:z", "1:z"]]).all(axis=None)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 def test_a_limit_past_the_valid_means_is_nan():
     data = pd.DataFrame({"y": [0, 1, 0, 0, 2, 4, 3, 6], "x": [0, 0.1, 1, 1, 2, 3, 4, 5]})
-    with pytest.warns(GlmliteWarning, match="edge"):
+    with pytest.warns(GlmliteWarning, match="edge") as caught:
         assert glm("y ~ x", data, poisson("identity")).confint(0.999).isna().any(axis=None)
+    assert caught[0].filename == __file__
 
 
 def test_the_ends_are_labelled_as_in_r(r):
