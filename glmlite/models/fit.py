@@ -225,6 +225,16 @@ class Fit(ABC):
         return self.nobs - self.rank
 
     @property
+    @abstractmethod
+    def null_deviance(self) -> float:
+        """The deviance of the model without predictors."""
+
+    @property
+    @abstractmethod
+    def df_null(self) -> float:
+        """The degrees of freedom of `null_deviance`."""
+
+    @property
     def dispersion(self) -> float:
         """The factor by which the variance exceeds the family's variance function."""
         return 1.0
