@@ -98,3 +98,9 @@ def test_counts_without_overdispersion_get_the_poisson_fit():
 @pytest.mark.filterwarnings("ignore:The data are separated")
 def test_a_class_whose_rows_all_have_zero_weight_has_no_probability(label):
     assert_allclose(multinom("kind ~ x", d, weights=(d.kind != label) * 1.0).fitted[label], 0)
+
+
+def test_multinomial_standard_errors_do_not_depend_on_the_units():
+    Glass = datasets.load("Glass")
+    plain, scaled = (multinom(f"y ~ RI + I({unit} * Al)", Glass).se for unit in (1, 1e6))
+    np.testing.assert_allclose(scaled * [1, 1, 1e6], plain, rtol=1e-7)
