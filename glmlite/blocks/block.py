@@ -69,6 +69,11 @@ class Blocks(ABC, Generic[T]):
 
     layout: Layout
 
+    @property
+    def is_small(self) -> bool:
+        """Whether even the costliest arithmetic on these rows is quick."""
+        return False
+
     @abstractmethod
     def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
         """The function's results on every block, combined."""
@@ -90,6 +95,10 @@ class LocalBlocks(Blocks[T]):
     layout: Layout
     sources: Sequence[Any]
     make: Callable[[Any], T] = lambda block: block
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.sources) == 1 and self.layout.n_columns < 100
 
     @computing()
     def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:

@@ -29,6 +29,11 @@ class Layout:
         return self.n_dense if self.transform is None else int(self.transform.shape[1])
 
     @cached_property
+    def dense_columns(self) -> Ints:
+        """Which of the design's columns each dense one is."""
+        return np.arange(self.n_dense) if self.transform is None else self.transform[: self.n_dense].indices
+
+    @cached_property
     def spans(self) -> list[slice]:
         """Where each coded part lies among the stored columns."""
         return [slice(a, b) for a, b in pairwise(accumulate(self.cells, initial=self.n_dense))]

@@ -76,7 +76,7 @@ class Matrix:
     def grams(self, weights: Floats) -> Floats:
         """A packed Gram matrix for each row of `weights`, which may be of either sign."""
         k = self.layout.n_dense
-        if self.coded or k > 2 * len(weights):
+        if self.coded or len(weights) < 5:
             return np.array([self.gram(row, signed=True) for row in weights])
         # With many rows of weights it pays to multiply the columns in pairs just once.
         out = np.empty((len(weights), k, k))

@@ -65,5 +65,5 @@ def indicators(codes: Ints, values: Sequence[Floats | None], n_cells: int) -> cs
     for j, given in enumerate(values):
         if given is not None:
             entries[:, j] = given
-    starts = np.arange(0, codes.size + 1, len(codes), np.promote_types(codes.dtype, np.int32))
+    starts = np.arange(0, codes.size + 1, len(codes), dtype=np.promote_types(codes.dtype, np.int32))
     return csc_array((entries.ravel(), np.stack(tuple(codes), axis=1).ravel(), starts), shape=(n_cells, codes.shape[1]))

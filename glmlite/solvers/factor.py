@@ -18,6 +18,7 @@ GLM_TOLERANCE, LM_TOLERANCE = 1e-11, 1e-7  # a column is aliased if less than th
 # The reciprocal condition number down to which Cholesky is trusted. A big factor lowers the estimate by the square of
 # its levels without costing those digits, and would make the QR route dense.
 DENSE_RCOND, CODED_RCOND = 1e-6, 1e-10
+ROUGH_RCOND = 1e-14  # down to which its factor still serves to whiten the columns
 
 
 class HasRows(Protocol):
@@ -100,17 +101,14 @@ def least_squares(
     tolerance: float = GLM_TOLERANCE,
 ) -> tuple[Factor, Floats]:
     """The factor and the solution, on `columns` if given. `sums` are the packed X' W X and X' W z, if already known."""
-
-    def add_up(block: T) -> tuple[Floats, Floats]:
-        weights, weighted = weighing(block)
-        return block.x.gram(weights), np.zeros(blocks.layout.n_columns) if weighted is None else block.x.sums(weighted)
-
-    packed, score = sums or blocks.total(add_up)
+    packed, score = sums or blocks.total(lambda block: _sums(block.x, *weighing(block)))
     gram = blocks.layout.unpack(packed)
     rcond = CODED_RCOND if blocks.layout.cells else DENSE_RCOND
     if factor := cholesky(gram, columns, rcond):
         return factor, factor.solve(score)
     columns = np.arange(len(gram)) if columns is None else columns
+    if not blocks.is_small and (solved := _by_whitening(blocks, weighing, gram, columns, rcond, tolerance)):
+        return solved
     if (factor := _guess_aliased(gram, columns, rcond)) and _truly_aliased(blocks, weighing, factor, tolerance):
         return factor, factor.solve(score)
     return _by_qr(blocks, weighing, columns, np.sqrt(gram.diagonal()), tolerance)
@@ -126,6 +124,34 @@ def well_posed(blocks: Blocks[Block], factor: Factor) -> tuple[Blocks[Block], Fl
     if factor.conditioned:
         return select_columns(blocks, factor.kept), np.eye(len(factor.norms))[factor.kept]
     return combine_columns(blocks, factor.root), factor.root
+
+
+def _sums(x: Matrix, weights: Floats | None, weighted: Floats | None) -> tuple[Floats, Floats]:
+    return x.gram(weights), np.zeros(x.layout.n_columns) if weighted is None else x.sums(weighted)
+
+
+def _by_whitening(
+    blocks: Blocks[T], weighing: Weighing[T], gram: Floats, columns: Ints, rcond: float, tolerance: float
+) -> tuple[Factor, Floats] | None:
+    """Where numeric columns such as a year and its square are to blame, whiten them roughly and try Cholesky again.
+
+    That is as accurate as QR, several times quicker, and leaves big factors as codes.
+    """
+    dense = blocks.layout.dense_columns
+    corner, chosen = gram[np.ix_(dense, dense)], np.flatnonzero(np.isin(dense, columns))
+    if cholesky(corner, chosen, DENSE_RCOND) or not (rough := cholesky(corner, chosen, ROUGH_RCOND)):
+        return None
+    whitening = np.eye(len(dense))
+    whitening[chosen] = rough.root
+    packed, score = blocks.total(lambda b: _sums(replace(b.x, dense=whitening @ b.x.dense), *weighing(b)))
+    if not (fine := cholesky(blocks.layout.unpack(packed), columns, rcond)):
+        return None
+    solution, upper, whitened = fine.solve(score), fine.upper.copy(), np.isin(columns, dense)
+    solution[dense] = solution[dense] @ whitening
+    upper[:, whitened] = upper[:, whitened] @ rough.upper
+    factor = Factor(columns, upper, np.sqrt(gram.diagonal()), fine.null, conditioned=False)
+    none_aliased = (upper.diagonal() > 2 * tolerance * factor.norms[columns]).all()
+    return (factor, solution) if none_aliased else None
 
 
 def _guess_aliased(gram: Floats, columns: Ints, rcond: float) -> Factor | None:

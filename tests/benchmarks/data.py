@@ -60,6 +60,11 @@ def with_gaps(data):
     return data.assign(**{name: data[name].mask(rng.random(len(data)) < 0.03) for name in ("x1", "x2", "x3")})
 
 
+def with_years(data):
+    """A column far from zero makes the design ill-conditioned."""
+    return data.assign(x2=np.round(2010 + 6 * data.x2))
+
+
 def with_separation(data):
     """One level has no successes."""
     return data.assign(y=data.y.mask(data.f2 == "level0003", 0))

@@ -109,6 +109,7 @@ FITS = [
     ),
     fit("text columns", (200_000, 5, (3, 8, 30)), change=tables.with_text),
     fit("missing values", MIDDLING, change=tables.with_gaps, model=model_for(MIDDLING, has_gaps=True)),
+    fit("a column of years", MIDDLING, change=tables.with_years),
     fit("Polars input", MIDDLING, ours=from_polars),
     fit("ten factors of 20 levels", (100_000, 3, (20,) * 10)),
     fit("a slope for each of 200 levels", (100_000, 3, (200,)), model=_slopes),
