@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Collection, Iterable
 from types import FrameType
 
-
 _OURS = ("glmlite", "contextlib", "functools")  # with the decorators that stand between our own frames
 
 
