@@ -15,8 +15,8 @@ from glmlite.models import Fit, GlmFit
 from glmlite.solvers.batch import climb, survey_of
 from glmlite.solvers.estimate import Control, Estimate
 from glmlite.solvers.factor import DENSE_RCOND, LM_TOLERANCE, cholesky, least_squares
+from glmlite.solvers.linear import solve_linear
 from glmlite.solvers.newton import Quadratic
-from glmlite.solvers.scoring import solve_linear
 
 FACTOR_CELLS = 10_000_000  # how many numbers the submodels that climb together may keep in their factors
 

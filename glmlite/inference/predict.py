@@ -60,6 +60,7 @@ def predict_classes(fit: ClassFit, newdata: Any = None, type: str = "class") -> 
     return per_row(fit, newdata, lambda block: probabilities(block).argmax(axis=0).astype(float), label)
 
 
+@computing()
 def per_row(fit: Fit, newdata: Any, compute: Callable[[Block], Floats], label: Labeller) -> Any:
     """A result for each row; NaN for a new row that the fit cannot determine."""
     rows, estimate = fit.rows_of(newdata), fit.current

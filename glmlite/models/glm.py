@@ -45,6 +45,10 @@ class GlmFit(Fit):
         """The family, which has a `name` and a `link`."""
         return self.likelihood.family
 
+    @property
+    def iterates(self) -> bool:
+        return self.method == "gradient" or not self.family.is_linear
+
     def use_family(self, family: Family) -> None:
         self.likelihood, self.observe = GlmLikelihood(family), partial(glm_outcomes, family)
 

@@ -55,15 +55,16 @@ class LocalRows:
     def blocks(self) -> Blocks[Block]:
         frame, layout, (*arrays, binary) = self.frame, self.frame.design.layout, self.outcomes
         k = layout.n_dense
+        keep = self.keep or len(self.slices) == 1
         # One large allocation gets huge pages, and so fills several times faster than many small ones.
-        memory = np.empty(k * frame.n_rows) if self.keep else None
+        memory = np.empty(k * frame.n_rows) if keep else None
 
         def block(rows: slice) -> Block:
             out = None if memory is None else memory[k * rows.start : k * rows.stop].reshape(k, rows.stop - rows.start)
             y, weights, offset, trials = (None if array is None else array[..., rows] for array in arrays)
             return Block(frame.matrix(rows, out), y, weights, offset, trials, binary)  # type: ignore[arg-type]
 
-        return LocalBlocks[slice](layout, self.slices).derive(block, keep=self.keep)
+        return LocalBlocks[slice](layout, self.slices).derive(block, keep=keep)
 
     def per_row(self, compute: Callable[[Block], Floats], label: Labeller) -> Any:
         return label(self.frame, self.blocks.gather(compute))
@@ -108,9 +109,9 @@ Rows: TypeAlias = LocalRows | PartitionedRows
 Frame: TypeAlias = ModelFrame | PartitionedFrame
 
 
-def training_rows(frame: Frame, observe: Observer) -> Rows:
+def training_rows(frame: Frame, observe: Observer, *, keep: bool) -> Rows:
     if isinstance(frame, ModelFrame):
-        return LocalRows(frame, observe, keep=True)
+        return LocalRows(frame, observe, keep)
     return PartitionedRows(frame.design, frame.table, frame.reader, observe)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, norm
 
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, Matrix, combine_columns, computing, select_columns
@@ -39,7 +39,12 @@ class Factor:
     upper: Floats  # R
     norms: Floats  # of all the weighted columns
     null: Floats  # a row v with X v = 0 for each aliased column, which is 1 there
-    conditioned: bool = True  # the Gram matrix alone was accurate enough
+    rcond: float = 0.0  # the scaled Gram matrix's reciprocal condition number, if R came from that matrix
+
+    @property
+    def conditioned(self) -> bool:
+        """Whether the Gram matrix alone was accurate enough."""
+        return self.rcond > 0
 
     @property
     def rank(self) -> int:
@@ -82,14 +87,15 @@ def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> F
         kept, scale, gram = columns, norms[columns], gram[np.ix_(columns, columns)]
     unit = gram / scale
     unit /= scale[:, None]
+    found = 1.0
     if len(kept):
-        size = np.abs(unit).sum(axis=0).max()
+        size = norm(unit, 1, check_finite=False)
         lower, failed = lapack.dpotrf(unit.T, lower=True, overwrite_a=True)  # a third quicker than the upper
-        if failed or not size < np.inf or not lapack.dpocon(lower, size, uplo="L")[0] > rcond:
+        if failed or not size < np.inf or not (found := lapack.dpocon(lower, size, uplo="L")[0]) > rcond:
             return None
         unit = lower.T
     unit *= scale
-    return Factor(kept, unit, norms, np.empty((0, len(norms))))
+    return Factor(kept, unit, norms, np.empty((0, len(norms))), found)
 
 
 def least_squares(
@@ -99,11 +105,12 @@ def least_squares(
     sums: tuple[Floats, Floats] | None = None,
     columns: Ints | None = None,
     tolerance: float = GLM_TOLERANCE,
+    rcond: float = DENSE_RCOND,
 ) -> tuple[Factor, Floats]:
     """The factor and the solution, on `columns` if given. `sums` are the packed X' W X and X' W z, if already known."""
     packed, score = sums or blocks.total(lambda block: _sums(block.x, *weighing(block)))
     gram = blocks.layout.unpack(packed)
-    rcond = CODED_RCOND if blocks.layout.cells else DENSE_RCOND
+    rcond = CODED_RCOND if blocks.layout.cells else rcond
     if factor := cholesky(gram, columns, rcond):
         return factor, factor.solve(score)
     columns = np.arange(len(gram)) if columns is None else columns
@@ -149,7 +156,7 @@ def _by_whitening(
     solution, upper, whitened = fine.solve(score), fine.upper.copy(), np.isin(columns, dense)
     solution[dense] = solution[dense] @ whitening
     upper[:, whitened] = upper[:, whitened] @ rough.upper
-    factor = Factor(columns, upper, np.sqrt(gram.diagonal()), fine.null, conditioned=False)
+    factor = Factor(columns, upper, np.sqrt(gram.diagonal()), fine.null)
     none_aliased = (upper.diagonal() > 2 * tolerance * factor.norms[columns]).all()
     return (factor, solution) if none_aliased else None
 
@@ -202,7 +209,7 @@ def _by_qr(
     solved = np.zeros((len(aliased) + 1, len(norms)))
     if rank:
         solved[:, kept] = lapack.dtrtrs(upper, np.delete(reduced[:rank], independent, axis=1))[0].T
-    return Factor(kept, upper, norms, _null_rows(aliased, solved[:-1]), conditioned=False), solved[-1]
+    return Factor(kept, upper, norms, _null_rows(aliased, solved[:-1])), solved[-1]
 
 
 def _triangle(rows: Floats) -> Floats:
@@ -219,13 +226,13 @@ def _skip_aliased(triangle: Floats, thresholds: Floats) -> Ints:
     kept: list[int] = []
     for j, threshold in enumerate(thresholds):
         rest = triangle[len(kept) : j + 1, j:]
-        norm = np.linalg.norm(rest[:, 0])
-        if not norm > threshold:
+        length = np.linalg.norm(rest[:, 0])
+        if not length > threshold:
             rest[:, 0] = 0
             continue
         if len(rest) > 1:
             mirror = rest[:, 0].copy()
-            mirror[0] += np.copysign(norm, mirror[0])
+            mirror[0] += np.copysign(length, mirror[0])
             rest -= np.outer(mirror, 2 * (mirror @ rest) / (mirror @ mirror))
         kept.append(j)
     return np.array(kept, np.intp)

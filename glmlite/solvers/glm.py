@@ -10,8 +10,9 @@ from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
 from glmlite.solvers.factor import prior_factor
 from glmlite.solvers.likelihood import GlmLikelihood
+from glmlite.solvers.linear import solve_linear
 from glmlite.solvers.rescue import rescue
-from glmlite.solvers.scoring import Scored, fisher_scoring, solve_linear, visit
+from glmlite.solvers.scoring import Scored, fisher_scoring, visit
 from glmlite.solvers.separation import find_separation
 
 MANY_ROWS, PATIENCE = 100_000, 12

@@ -12,9 +12,12 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks
 from glmlite.families import Family, Local
 from glmlite.solvers.estimate import Control, Estimate, Iterate
-from glmlite.solvers.factor import Factor, least_squares
+from glmlite.solvers.factor import DENSE_RCOND, Factor, least_squares
 
 EPSILON, MAXIT = 1e-8, 25
+# Each step mends the last one's rounding, and the standard errors are no nearer their limit than EPSILON. So on many
+# rows, where more digits would double the time, Cholesky is trusted this far.
+LARGE_FIT_RCOND = 1e-8
 
 
 class Scored(NamedTuple):
@@ -118,6 +121,7 @@ def fisher_scoring(
                 sums=(here.gram, here.score),
                 columns=columns.kept if columns else None,
                 tolerance=control.tolerance,
+                rcond=DENSE_RCOND if blocks.is_small else LARGE_FIT_RCOND,
             )
             if columns and factor.rank < columns.rank:  # some rows' weights have vanished
                 break
@@ -163,26 +167,3 @@ def _at_minimum(family: Family, estimate: Estimate, last: Pass, epsilon: float) 
     return bool(gain <= 10 * max(epsilon, EPSILON) * deviance + 1e-16 * size) and (
         estimate.deviance - lowest <= 100 * max(epsilon, EPSILON) * (deviance + 0.1)
     )
-
-
-def solve_linear(blocks: Blocks[Block], control: Control) -> Estimate:
-    """The Gaussian family with the identity link, which one factorisation solves."""
-
-    def response(block: Block) -> Floats:
-        return block.y if block.offset is None else block.y - block.offset
-
-    def residual_sums(block: Block) -> tuple[float, Floats]:
-        residuals = response(block) - block.x.dot(values)
-        weighted = block.weigh(residuals)
-        return float(weighted @ residuals), block.x.sums(weighted)
-
-    factor, values = least_squares(blocks, lambda b: (b.weights, b.weigh(response(b))), tolerance=control.tolerance)
-    deviance, score = blocks.total(residual_sums)
-    if factor.conditioned:  # one refinement wins back the digits that the normal equations lose
-        step = factor.solve(score)
-        values, gain = values + step, float(step @ score)
-        deviance = deviance - gain if gain < 1e-6 * deviance else blocks.total(residual_sums)[0]
-    # R needs a second iteration to see that the first one was exact, unless the start was.
-    iterations = 1 if deviance < (control.epsilon or EPSILON) * (deviance + 0.1) else 2
-    path = (Iterate(None, 0.0), *[Iterate(values, deviance)] * iterations)
-    return Estimate(values, deviance, iterations, True, factor, factor, weighted_at=values, path=path)

@@ -14,7 +14,7 @@ from tests.benchmarks.fits import FITS, OWN_COSTS
 from tests.benchmarks.results import Result, chart, duration, table
 
 # A peer is stopped once it has taken a few seconds and is clearly not the fastest.
-LEAST_PATIENCE, MOST_PATIENCE = 2.0, 120.0
+LEAST_PATIENCE, MOST_PATIENCE = 3.0, 120.0
 
 
 def run(workload, folder, share, *, alone):
@@ -31,7 +31,7 @@ def run(workload, folder, share, *, alone):
     for measured, time, peers in contenders:
         for name, peer in peers.items():
             measured[name] = time(peer, folder, patience)
-            patience = min(patience, max(1.5 * measured[name].seconds, LEAST_PATIENCE))
+            patience = min(patience, max(2 * measured[name].seconds, LEAST_PATIENCE))
             _show(name, measured[name], result)
     return result
 

@@ -34,14 +34,26 @@ def model_for(shape, kind="logit", *, formula=None, **keywords):
     return Model(formula or formula_for(shape[1], len(shape[2])), KINDS[kind], **keywords)
 
 
-def fit(name, shape, kind="logit", *, change=lambda data: data, model=None, ours=None, target=3, r_target=2, **limits):
+def fit(
+    name,
+    shape,
+    kind="logit",
+    *,
+    change=lambda data: data,
+    model=None,
+    ours=None,
+    failing=(),
+    target=3,
+    r_target=2,
+    **limits,
+):
     model = model or model_for(shape, kind)
     return Workload(
         name,
         table(shape, kind, change),
         ours or whole(partial(peers.by_glmlite, model)),
-        {peer: whole(job) for peer, job in peers.python_peers(model).items()},
-        peers.r_peers(model),
+        {peer: whole(job) for peer, job in peers.python_peers(model).items() if peer not in failing},
+        {peer: code for peer, code in peers.r_peers(model).items() if peer not in failing},
         target,
         r_target,
         **{"tolerance": TOLERANCE} | limits,
@@ -85,6 +97,9 @@ _splines = model_for(
     formula="y ~ x1 + poly(x2, 3) + ns(x3, 4) + x4 + x4:f1 + f1",
     python_formula="y ~ x1 + poly(x2, 3) + cr(x3, df=4, constraints='center') + x4 + x4:f1 + f1",
 )
+_curved = model_for(
+    MIDDLING, formula=formula_for(10, 2) + " + I(x2^2)", python_formula=formula_for(10, 2) + " + I(x2**2)"
+)
 _slopes = model_for(MIDDLING, formula="y ~ x1 + x2 + x3 + x2:f1 + f1")
 
 FITS = [
@@ -110,6 +125,9 @@ FITS = [
     fit("text columns", (200_000, 5, (3, 8, 30)), change=tables.with_text),
     fit("missing values", MIDDLING, change=tables.with_gaps, model=model_for(MIDDLING, has_gaps=True)),
     fit("a column of years", MIDDLING, change=tables.with_years),
+    fit(
+        "a year and its square", MIDDLING, change=tables.with_years, model=_curved, failing=("scikit-learn", "speedglm")
+    ),
     fit("Polars input", MIDDLING, ours=from_polars),
     fit("ten factors of 20 levels", (100_000, 3, (20,) * 10)),
     fit("a slope for each of 200 levels", (100_000, 3, (200,)), model=_slopes),

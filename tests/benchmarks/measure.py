@@ -20,7 +20,7 @@ import pandas as pd
 
 RSCRIPT = os.environ.get("GLMLITE_RSCRIPT")
 BUDGET = 0.7  # seconds for the runs after the first
-SLOW = 2.0  # seconds; a job that takes longer runs only once
+SLOW = 4.0  # seconds; a job that takes longer runs only once
 MOST_RUNS = 300
 
 # A contender does its untimed preparation on the data, and returns the job. The job returns a few numbers.

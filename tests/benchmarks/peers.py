@@ -242,10 +242,10 @@ def glm_nb_by_statsmodels(formula, data):
 
 
 def gradient_by_glmlite(data):
-    return glmlite.glm("y ~ .", data, method="gradient").coef.iloc[1:2]
+    """For seven digits, which is all that scikit-learn reaches at any tolerance."""
+    return glmlite.glm("y ~ .", data, method="gradient", epsilon=1e-7).coef.iloc[1:2]
 
 
 def gradient_by_sklearn(data):
-    """At this tolerance its coefficients hold seven digits. glmlite's hold eight."""
     fit = linear_model.LogisticRegression(C=np.inf, tol=1e-9, max_iter=1000).fit(data.drop(columns="y"), data.y)
     return fit.coef_[0, :1]
