@@ -118,7 +118,8 @@ def _cause(name: str, odd: list[str], dressed: list[str]) -> str:
         cures.append('Read the file with decimal="," or thousands=",", whichever it uses.')
     if any(re.search(r"[^-+\d,.\seE]|-$", label) for label in dressed):
         cures.append("Remove the signs with .str.replace, and convert it with pandas.to_numeric.")
-    return f"because of {sample(odd[:4] + dressed, 6)}. {' '.join(cures)}"
+    cure = " ".join(cures) or 'Convert it with .str.normalize("NFKC") and pandas.to_numeric.'
+    return f"because of {sample(odd[:4] + dressed, 6)}. {cure}"
 
 
 def _if_meant(name: str) -> str:

@@ -75,7 +75,7 @@ class Table:
     def _check_name(self, name: str) -> None:
         if name in self.left_out:
             raise GlmliteError(
-                f"A pickled fit keeps only its model's columns, and not {name!r}. Pass the table as data=."
+                f"A pickled fit keeps only its model's columns, and not {name!r}. Refit with fit.update(data=...)."
             )
         if name not in self._keys:
             frame = self._source if isinstance(self._source, pd.DataFrame) else None

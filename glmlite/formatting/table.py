@@ -44,7 +44,8 @@ class LikelihoodRatioTable(Table):
     """A comparison of multinomial, ordinal or negative binomial fits, in the plain layout of `nnet` and `MASS`."""
 
     def body(self) -> Sequence[Part]:
-        grid = frame_grid(self.table)
+        # Those packages subtract the lower tail from 1, so they show a tiny p-value with few digits, or as 0.
+        grid = frame_grid(self.table.assign(**{"Pr(Chi)": 1 - (1 - self.table["Pr(Chi)"])}))
         headers = [f"   {header}" if header in ("Df", "df", "2 x log-lik.") else header for header in grid.headers]
         columns = [["" if cell.strip() in ("NA", "<NA>") else cell for cell in cells] for cells in grid.columns]
         return [replace(grid, headers=headers, columns=columns)]

@@ -111,7 +111,9 @@ def _uncertain(fit: GlmFit, newdata: Any, as_mean: bool, se_fit: bool, interval:
 
     def compute(block: Block) -> Floats:
         eta = linear_predictor(block, estimate)
-        variance = np.where(np.isinf(eta), np.nan, dispersion * block.x.variances(form))
+        variance = dispersion * block.x.variances(form)
+        if estimate.direction is not None:
+            variance[np.isinf(eta)] = np.nan
         out = [link.mean(eta) if as_mean else eta]
         if se_fit:
             out.append(np.sqrt(variance) * np.abs(likelihood.slopes(eta)) if as_mean else np.sqrt(variance))

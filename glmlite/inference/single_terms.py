@@ -67,7 +67,7 @@ def additions(fit: Fit, terms: list[Term], test: str | None, k: float) -> tuple[
         tables = [additions(fit, [term], test, k)[0] for term in terms]
         return pd.concat([tables[0], *(table.iloc[1:] for table in tables[1:])]), frame.n_rows
     values = _among(fit, design.names)
-    nested = Nested(fit, fit.without_weightless(training_rows(frame, fit.observe, keep=fit.iterates).blocks), values)
+    nested = Nested(fit, fit.without_weightless(training_rows(frame, fit.observe).blocks), values)
     sets = [np.flatnonzero(is_old | (design.assign == numbers[term])) for term in terms]
     return _table(fit, nested, np.flatnonzero(is_old), sets, terms, test, k), frame.n_rows
 

@@ -103,12 +103,7 @@ class Fit(ABC):
 
     @cached_property
     def rows(self) -> Rows:
-        return training_rows(self.frame, self.observe, keep=self.iterates)
-
-    @property
-    def iterates(self) -> bool:
-        """Whether the solver visits the rows often enough to repay storing the design."""
-        return True
+        return training_rows(self.frame, self.observe)
 
     def rows_of(self, newdata: Any, *, observed: bool = False) -> Rows:
         """New rows, with their response if `observed`, or with None the fit's own."""

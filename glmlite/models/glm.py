@@ -23,7 +23,7 @@ from glmlite.formula.functions.registry import MAX_COLUMNS
 from glmlite.formula.values import numbers
 from glmlite.models.fit import Fit
 from glmlite.models.response import glm_outcomes, has_columns, is_zero_or_one, two_labels
-from glmlite.models.rows import named
+from glmlite.models.rows import LocalRows, named
 from glmlite.solvers.estimate import Control, Estimate
 from glmlite.solvers.factor import LM_TOLERANCE
 from glmlite.solvers.firth import solve_firth
@@ -44,10 +44,6 @@ class GlmFit(Fit):
     def family(self) -> Family:
         """The family, which has a `name` and a `link`."""
         return self.likelihood.family
-
-    @property
-    def iterates(self) -> bool:
-        return self.method == "gradient" or not self.family.is_linear
 
     def use_family(self, family: Family) -> None:
         self.likelihood, self.observe = GlmLikelihood(family), partial(glm_outcomes, family)
@@ -87,6 +83,8 @@ class GlmFit(Fit):
             return replace(self.solve(self.weighted_blocks), iterations=0)
         if self.method == "gradient":
             return self._climb(start)
+        if self.family.is_linear and isinstance(self.rows, LocalRows):
+            return self.solve(self.without_weightless(self.rows.blocks_for_one_pass))
         return self.solve(self.weighted_blocks, start)
 
     def _climb(self, start: Floats | None) -> Estimate:

@@ -55,16 +55,20 @@ class LocalRows:
     def blocks(self) -> Blocks[Block]:
         frame, layout, (*arrays, binary) = self.frame, self.frame.design.layout, self.outcomes
         k = layout.n_dense
-        keep = self.keep or len(self.slices) == 1
         # One large allocation gets huge pages, and so fills several times faster than many small ones.
-        memory = np.empty(k * frame.n_rows) if keep else None
+        memory = np.empty(k * frame.n_rows) if self.keep else None
 
         def block(rows: slice) -> Block:
             out = None if memory is None else memory[k * rows.start : k * rows.stop].reshape(k, rows.stop - rows.start)
             y, weights, offset, trials = (None if array is None else array[..., rows] for array in arrays)
             return Block(frame.matrix(rows, out), y, weights, offset, trials, binary)  # type: ignore[arg-type]
 
-        return LocalBlocks[slice](layout, self.slices).derive(block, keep=keep)
+        return LocalBlocks[slice](layout, self.slices).derive(block, keep=self.keep)
+
+    @property
+    def blocks_for_one_pass(self) -> Blocks[Block]:
+        """Storing many blocks takes longer than a pass over them does."""
+        return self.blocks if len(self.slices) == 1 else replace(self, keep=False).blocks
 
     def per_row(self, compute: Callable[[Block], Floats], label: Labeller) -> Any:
         return label(self.frame, self.blocks.gather(compute))
@@ -109,9 +113,9 @@ Rows: TypeAlias = LocalRows | PartitionedRows
 Frame: TypeAlias = ModelFrame | PartitionedFrame
 
 
-def training_rows(frame: Frame, observe: Observer, *, keep: bool) -> Rows:
+def training_rows(frame: Frame, observe: Observer) -> Rows:
     if isinstance(frame, ModelFrame):
-        return LocalRows(frame, observe, keep)
+        return LocalRows(frame, observe, keep=True)
     return PartitionedRows(frame.design, frame.table, frame.reader, observe)
 
 

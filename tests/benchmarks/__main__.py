@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,10 +12,11 @@ import numpy as np
 from tests.benchmarks import measure
 from tests.benchmarks.after_fit import AFTER_FIT
 from tests.benchmarks.fits import FITS, OWN_COSTS
-from tests.benchmarks.results import Result, chart, duration, table
+from tests.benchmarks.results import Result, chart, duration, fastest, table
 
 # A peer is stopped once it has taken a few seconds and is clearly not the fastest.
 LEAST_PATIENCE, MOST_PATIENCE = 3.0, 120.0
+REMATCHES = 3
 
 
 def run(workload, folder, share, *, alone):
@@ -33,7 +35,20 @@ def run(workload, folder, share, *, alone):
             measured[name] = time(peer, folder, patience)
             patience = min(patience, max(2 * measured[name].seconds, LEAST_PATIENCE))
             _show(name, measured[name], result)
+    # A shared machine has slow spells, so glmlite and its nearest rivals take more turns.
+    for _ in range(REMATCHES):
+        result = replace(result, ours=_better(result.ours, measure.in_python, workload.ours, folder))
+        for measured, time, peers in contenders:
+            if measured:
+                name, best = fastest(measured)
+                measured[name] = _better(best, time, peers[name], folder)
     return result
+
+
+def _better(best, time, contender, folder):
+    if best.answer is None or best.seconds > measure.SLOW:
+        return best
+    return best._replace(seconds=min(best.seconds, time(contender, folder, MOST_PATIENCE).seconds))
 
 
 def _show(name, measurement, result):

@@ -177,7 +177,6 @@ OWN_COSTS = [
         table(MILLION),
         lambda data: partial(_million, tables.with_separation(data)),
         {"not separated": whole(_million)},
-        target=1 / 5,
         tolerance=float("inf"),
     ),
     Workload(

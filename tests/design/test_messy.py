@@ -20,6 +20,7 @@ from glmlite.errors import GlmliteError, GlmliteWarning
         (["1.200,50", "729,53"], ["'729,53'", "thousands"]),
         (["$1,200", "$300", "($45.10)"], ["'$300'", "Remove the signs"]),
         (["12.5%", "13.25 %"], ["'12.5%'"]),
+        (["１２", "３４.５"], ["NFKC"]),
         (["1", "2", "v"], ["repeat the header"]),
         (["Yes", "No", "yes"], ["'yes', 'Yes'", "letter case"]),
         (["Yes", "No", "Yes "], ["'Yes', 'Yes '"]),

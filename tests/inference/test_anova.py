@@ -1,6 +1,6 @@
 import pytest
 
-from glmlite import GlmliteError, GlmliteWarning, anova, compare, glm, lm
+from glmlite import GlmliteError, GlmliteWarning, anova, compare, glm, glm_nb, lm
 from tests.formatting.samples import trimmed
 from tests.inference.samples import GLMS, LINEAR, LMS, SEPARATED, D, close, model, separated
 
@@ -124,3 +124,10 @@ def test_tests_that_a_model_lacks_are_refused():
         anova(model("polr")[0], model("multinom")[0])
     with pytest.warns(GlmliteWarning, match="estimated dispersion"):
         model("logit")[0].anova(test="F")
+
+
+def test_a_tiny_p_value_prints_as_in_mass_but_is_kept():
+    rows = D.assign(count=(20 * 2 ** D["x"] * D["t"]).round())
+    result = anova(glm_nb("count ~ 1", rows), glm_nb("count ~ x", rows))
+    assert str(result).split()[-1] == "0"
+    assert 0 < result.table["Pr(Chi)"].iloc[-1] < 1e-16

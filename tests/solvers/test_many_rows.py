@@ -44,9 +44,8 @@ def test_shifting_a_column_changes_only_a_glms_intercept(rows, shift):
     assert_allclose(shifted.se.iloc[1:], centred.se.iloc[1:], rtol=3e-8)
 
 
-def test_a_linear_fit_stores_no_design_yet_ignores_later_changes_to_the_table(rows):
+def test_a_design_that_is_stored_late_ignores_changes_to_the_table(rows):
     table = rows.copy()
     fit = lm("error ~ x + z", table)
-    before = fit.residuals()
     table.loc[:, "z"] = 0.0
-    assert fit.residuals().equals(before)
+    assert fit.residuals().equals(lm("error ~ x + z", rows).residuals())
