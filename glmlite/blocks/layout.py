@@ -52,28 +52,31 @@ class Layout:
             return sums
         return np.asarray(self._transposed @ sums.T).T if self._picks is None else sums[..., self._picks]
 
+    @cached_property
+    def orthogonal_columns(self) -> Ints:
+        """The design's columns that are cells of the largest coded part, so that no two share a row."""
+        if not self.cells or self._picks is None:
+            return np.empty(0, np.intp)
+        span = self.spans[int(np.argmax(self.cells))]
+        inside = np.flatnonzero((span.start <= self._picks) & (self._picks < span.stop))
+        return np.sort(inside[np.unique(self._picks[inside], return_index=True)[1]])
+
     def unpack(self, packed: Floats) -> Floats:
         """X' W X, from the pieces of U' W U that `Matrix.gram` packed."""
-        k = self.n_dense
         if self.transform is None:
-            return packed.reshape(k, k)
-        stored = np.zeros((self.transform.shape[0],) * 2)
-        at = 0
+            return packed.reshape(self.n_dense, self.n_dense)
+        if self._picks is not None:
+            return self.some_rows(packed, np.arange(self.n_columns))
+        return self.to_design(self.to_design(self._stored_rows(packed, np.arange(self.transform.shape[0])).T).T)
 
-        def place(rows: slice, columns: slice) -> None:
-            nonlocal at
-            target = stored[rows, columns]
-            target[:] = packed[at : at + target.size].reshape(target.shape)
-            stored[columns, rows] = target.T
-            at += target.size
+    def some_rows(self, packed: Floats, wanted: Ints) -> Floats:
+        """Of X' W X, for a design that has `orthogonal_columns`."""
+        assert self._picks is not None
+        return self._stored_rows(packed, self._picks[wanted]).take(self._picks, axis=1)
 
-        place(slice(k), slice(k))
-        place(slice(k, None), slice(k))
-        np.fill_diagonal(stored[k:, k:], packed[at : at + len(stored) - k])
-        at += len(stored) - k
-        for span in self.spans[:-1]:
-            place(span, slice(span.stop, None))
-        return self.to_design(self.to_design(stored.T).T)
+    def diagonal(self, packed: Floats) -> Floats:
+        """Of X' W X, for such a design."""
+        return self._stored_diagonal(packed)[self._picks]
 
     def variance_form(self, root: Floats) -> Floats:
         """V = root' root, in the form that `Matrix.variances` takes."""
@@ -105,6 +108,29 @@ class Layout:
         is_coded = np.concatenate([np.arange(t.shape[0]) >= x.n_dense for t, x in zip(each, layouts, strict=True)])
         transform = sparse.csr_array(sparse.block_diag(each))[np.argsort(is_coded, kind="stable")]
         return Layout(n_dense, tuple(n for layout in layouts for n in layout.cells), transform)
+
+    def _stored_diagonal(self, packed: Floats) -> Floats:
+        k, m = self.n_dense, sum(self.cells)
+        return np.concatenate([packed[: k * k : k + 1], packed[(k + m) * k :][:m]])
+
+    def _stored_rows(self, packed: Floats, wanted: Ints) -> Floats:
+        k, n = self.n_dense, self.n_dense + sum(self.cells)
+        out = np.zeros((len(wanted), n))
+        out[np.arange(len(wanted)), wanted] = self._stored_diagonal(packed)[wanted]
+
+        def place(piece: Floats, top: int, left: int) -> None:
+            inside = (top <= wanted) & (wanted < top + len(piece))
+            out[inside, left : left + piece.shape[1]] = piece[wanted[inside] - top]
+
+        by_dense = packed[: n * k].reshape(n, k)
+        place(by_dense.T, 0, 0)
+        place(by_dense, 0, 0)
+        at = n * k + n - k
+        for span, m in zip(self.spans[:-1], self.cells, strict=False):
+            table = packed[at : (at := at + m * (n - span.stop))].reshape(m, -1)
+            place(table, span.start, span.stop)
+            place(table.T, span.stop, span.start)
+        return out
 
     @cached_property
     def _transposed(self) -> csr_array:

@@ -14,7 +14,8 @@ from glmlite.inference.progress import progress
 from glmlite.models import Fit, GlmFit
 from glmlite.solvers.batch import climb, survey_of
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import DENSE_RCOND, LM_TOLERANCE, cholesky, least_squares
+from glmlite.solvers.factor import cholesky
+from glmlite.solvers.least_squares import DENSE_RCOND, LM_TOLERANCE, least_squares
 from glmlite.solvers.linear import solve_linear
 from glmlite.solvers.newton import Quadratic
 

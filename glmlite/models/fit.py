@@ -169,9 +169,9 @@ class Fit(ABC):
 
     @property
     def standard_errors(self) -> Floats:
-        root = self.estimate.root
+        estimate = self.estimate
         with computing():
-            errors = np.sqrt(self.dispersion * np.einsum("ij,ij->j", root, root))
+            errors = np.sqrt(self.dispersion * estimate.variances())
         return np.where(np.isfinite(self.parameters), errors, np.nan)
 
     # R's numbers

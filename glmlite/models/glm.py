@@ -25,10 +25,10 @@ from glmlite.models.fit import Fit
 from glmlite.models.response import glm_outcomes, has_columns, is_zero_or_one, two_labels
 from glmlite.models.rows import LocalRows, named
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import LM_TOLERANCE
 from glmlite.solvers.firth import solve_firth
 from glmlite.solvers.glm import solve_glm
 from glmlite.solvers.gradient import gradient_ascent
+from glmlite.solvers.least_squares import LM_TOLERANCE
 from glmlite.solvers.likelihood import GlmLikelihood, linear_predictor
 from glmlite.solvers.theta import solve_negative_binomial
 

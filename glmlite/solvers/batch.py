@@ -14,7 +14,7 @@ from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Block, Blocks, LocalBlocks, computing
 from glmlite.solvers.classes import ClassLikelihood
 from glmlite.solvers.estimate import Estimate
-from glmlite.solvers.factor import well_posed
+from glmlite.solvers.least_squares import well_posed
 from glmlite.solvers.likelihood import GlmLikelihood, Likelihood
 
 STEPS = 20

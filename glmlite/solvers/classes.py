@@ -8,7 +8,8 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks, computing
 from glmlite.errors import GlmliteError
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import LM_TOLERANCE, cholesky, prior_factor, well_posed
+from glmlite.solvers.factor import cholesky
+from glmlite.solvers.least_squares import LM_TOLERANCE, prior_factor, well_posed
 from glmlite.solvers.likelihood import Likelihood
 from glmlite.solvers.newton import BUDGET, Summit, newton, restrict
 from glmlite.solvers.separation import find_separation

@@ -10,7 +10,8 @@ import numpy as np
 
 from glmlite.arrays import Bools, Floats
 from glmlite.blocks import Matrix, computing
-from glmlite.solvers.factor import GLM_TOLERANCE, Factor
+from glmlite.solvers.factor import Factor
+from glmlite.solvers.least_squares import GLM_TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Estimate:
     def root(self) -> Floats:
         """root' root is the covariance for a dispersion of 1."""
         return self.factor.root if self.basis is None else self.factor.root @ self.basis
+
+    def variances(self) -> Floats:
+        """The diagonal of that covariance."""
+        return self.factor.variances() if self.basis is None else np.square(self.root).sum(axis=0)
 
     @property
     def infinite(self) -> Bools:

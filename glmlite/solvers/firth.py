@@ -11,7 +11,8 @@ from glmlite.blocks import Block, Blocks, computing
 from glmlite.errors import GlmliteError
 from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import Factor, least_squares, prior_factor
+from glmlite.solvers.factor import Factor
+from glmlite.solvers.least_squares import least_squares, prior_factor
 from glmlite.solvers.rescue import central_mean, valid_start
 from glmlite.solvers.scoring import visit, weighing
 

@@ -8,7 +8,7 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks, computing
 from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import prior_factor
+from glmlite.solvers.least_squares import prior_factor
 from glmlite.solvers.likelihood import GlmLikelihood
 from glmlite.solvers.linear import solve_linear
 from glmlite.solvers.rescue import rescue
@@ -102,7 +102,7 @@ def _agrees(blocks: Blocks[Block], family: Family, scored: Scored, rescued: Esti
     """Whether R's iteration had reached the maximum after all."""
     estimate, factor = scored.estimate, rescued.factor
     gap = rescued.values - estimate.values
-    near = estimate.converged and np.square(factor.upper @ gap[factor.kept]).sum() <= 1e-7 * rescued.deviance
+    near = estimate.converged and np.square(factor.whitened(gap)).sum() <= 1e-7 * rescued.deviance
     if not (scored.settled or near) or estimate.deviance > rescued.deviance + 1e-6 * (rescued.deviance + 0.1):
         return False
     return visit(blocks, family, estimate.values, gram=False, step=gap).drift < 0.1

@@ -9,7 +9,7 @@ from glmlite.blocks import Block, Blocks, computing
 from glmlite.errors import GlmliteError
 from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import Factor
+from glmlite.solvers.factor import Triangle
 from glmlite.solvers.rescue import central_mean
 from glmlite.solvers.scoring import visit
 
@@ -98,5 +98,5 @@ def _direction(score: Floats, pairs: deque[tuple[Floats, Floats]], scaling: _Sca
 
 def _provisional(values: Floats, deviance: float, iterations: int, converged: bool) -> Estimate:
     p = len(values)
-    unexamined = Factor(np.arange(p), np.empty((0, 0)), np.ones(p), np.empty((0, p)))
+    unexamined = Triangle(np.arange(p), np.ones(p), np.empty((0, p)), 0.0, np.empty((0, 0)))
     return Estimate(values, deviance, iterations, converged, unexamined, unexamined, provisional=True)

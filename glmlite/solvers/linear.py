@@ -5,7 +5,7 @@ from functools import partial
 from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks
 from glmlite.solvers.estimate import Control, Estimate, Iterate
-from glmlite.solvers.factor import least_squares
+from glmlite.solvers.least_squares import least_squares
 from glmlite.solvers.scoring import EPSILON
 
 HARMLESS_LOSS = 1e4  # rounding errors that grow no more than this leave twelve digits

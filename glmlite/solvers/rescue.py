@@ -10,7 +10,8 @@ from glmlite.blocks import Block, Blocks
 from glmlite.errors import GlmliteError
 from glmlite.families import Family
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import cholesky, least_squares, prior_factor, well_posed
+from glmlite.solvers.factor import cholesky
+from glmlite.solvers.least_squares import least_squares, prior_factor, well_posed
 from glmlite.solvers.likelihood import GlmLikelihood
 from glmlite.solvers.newton import BUDGET, Objective, Quadratic, Summit, newton, newton_step
 from glmlite.solvers.scoring import visit, weighing

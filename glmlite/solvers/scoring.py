@@ -12,7 +12,8 @@ from glmlite.arrays import Floats
 from glmlite.blocks import Block, Blocks
 from glmlite.families import Family, Local
 from glmlite.solvers.estimate import Control, Estimate, Iterate
-from glmlite.solvers.factor import DENSE_RCOND, Factor, least_squares
+from glmlite.solvers.factor import Factor
+from glmlite.solvers.least_squares import DENSE_RCOND, least_squares
 
 EPSILON, MAXIT = 1e-8, 25
 # Each step mends the last one's rounding, and the standard errors are no nearer their limit than EPSILON. So on many
@@ -161,7 +162,7 @@ def _at_minimum(family: Family, estimate: Estimate, last: Pass, epsilon: float) 
     """R's rule also fires when the deviance is tiny, or happens to repeat: ask what another step would gain."""
     factor, deviance = estimate.factor, abs(estimate.deviance)
     # An exact fit has no deviance to compare with, so allow for rounding in the linear predictor.
-    size = np.square(factor.upper @ estimate.values[factor.kept]).sum() + last.weight * (family.link.power is None)
+    size = np.square(factor.whitened(estimate.values)).sum() + last.weight * (family.link.power is None)
     gain = last.score @ factor.solve(last.score)
     lowest = min(iterate.deviance for iterate in estimate.path[1:])
     return bool(gain <= 10 * max(epsilon, EPSILON) * deviance + 1e-16 * size) and (

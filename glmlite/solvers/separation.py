@@ -15,7 +15,8 @@ import numpy as np
 from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks import Blocks, Matrix
 from glmlite.errors import GlmliteError
-from glmlite.solvers.factor import Factor, least_squares
+from glmlite.solvers.factor import Factor
+from glmlite.solvers.least_squares import least_squares
 
 # Margins are measured with the columns whitened and the direction in the unit box.
 SEPARATED, VIOLATED = 1e-8, -1e-9
@@ -101,7 +102,7 @@ class _Search:
     def __init__(self, rows: Blocks[Pulls], whole: Factor, null: Floats) -> None:
         self.rows, self.whole = rows, whole
         n_rows = rows.total(lambda pulls: pulls.x.n_rows)
-        self.orthonormal, upper = np.linalg.qr(whole.upper @ null[:, whole.kept].T)
+        self.orthonormal, upper = np.linalg.qr(whole.whitened(null).T)
         self.basis = np.sqrt(n_rows) * np.linalg.solve(upper.T, null)
         self.constraints = np.empty((0, len(null)))
 
@@ -123,7 +124,7 @@ class _Search:
         return found if found.any() else None
 
     def _nearest(self, guess: Floats) -> Floats:
-        coordinates = self.whole.upper @ guess[self.whole.kept] @ self.orthonormal
+        coordinates = self.whole.whitened(guess) @ self.orthonormal
         return np.asarray(coordinates / np.abs(coordinates).max() @ self.basis)
 
     def _separates(self, direction: Floats) -> bool:

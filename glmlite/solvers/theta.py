@@ -11,8 +11,8 @@ from glmlite.errors import GlmliteError
 from glmlite.families import find_link, poisson
 from glmlite.families.catalogue import with_known_theta
 from glmlite.solvers.estimate import Control, Estimate
-from glmlite.solvers.factor import well_posed
 from glmlite.solvers.glm import solve_glm
+from glmlite.solvers.least_squares import well_posed
 from glmlite.solvers.likelihood import GlmLikelihood
 from glmlite.solvers.newton import Quadratic, newton
 

@@ -130,6 +130,7 @@ FITS = [
     ),
     fit("Polars input", MIDDLING, ours=from_polars),
     fit("ten factors of 20 levels", (100_000, 3, (20,) * 10)),
+    fit("Poisson, a factor of 3,000 levels", (100_000, 3, (3_000,)), "poisson"),
     fit("a slope for each of 200 levels", (100_000, 3, (200,)), model=_slopes),
     other_model(
         "multinom",
