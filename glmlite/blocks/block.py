@@ -21,6 +21,10 @@ R = TypeVar("R")
 BLOCK_CELLS = 300_000  # so that a block stays in cache through a pass
 FEWEST_ROWS, MOST_ROWS = 2_048, 32_768
 
+# glibc hands spare memory back to the system once there is twice as much as the largest array yet freed, and a block's
+# temporaries are then paged in anew on every pass. Freeing a larger array first halves the time of a mid-sized fit.
+np.empty(8 * BLOCK_CELLS)
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
