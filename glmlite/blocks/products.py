@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glmlite.arrays import Floats, Ints
+from glmlite.blocks.threads import blas_is_avx2
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -19,15 +20,16 @@ if TYPE_CHECKING:
 # Up to this many multiplications OpenBLAS has a general product that beats its symmetric one several times over.
 SMALL_PRODUCT = 1_000_000
 NARROW = 24  # columns; past this the symmetric product wins
+NARROW_ON_AVX2 = 8  # which lacks that general product
 LOCKED_RESULT = 500  # `@` keeps the lock for a result of up to this many numbers, however long it takes; `dot` does not
 LONG_TALLY = 50_000  # enough to repay making a sparse matrix
 
 
 def dense_gram(columns: Floats, weights: Floats | None, *, signed: bool) -> Floats:
     """The weighted inner products of the rows of `columns` with one another."""
-    if len(columns) > NARROW and not signed:
+    if len(columns) > (NARROW_ON_AVX2 if blas_is_avx2() else NARROW) and not signed:
         rooted = columns if weights is None else columns * np.sqrt(weights)
-        return rooted @ rooted.T
+        return np.asarray(np.dot(rooted, rooted.T))
     # Without the copy NumPy would choose the symmetric product.
     return inner_products(columns, columns.copy() if weights is None else columns * weights)
 

@@ -66,6 +66,12 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@cache
+def blas_is_avx2() -> bool:
+    """Whether OpenBLAS runs its kernels for x86 processors without AVX-512."""
+    return any(library.get("architecture") in ("Haswell", "Zen") for library in _blas().info())
+
+
 def _disown_blas() -> None:
     """threadpoolctl obeys only the thread that set a limit, until that leaves a `with`; any thread may lift ours."""
     with _blas().select(user_api=[]).limit():  # a selection of no library is the quickest way through one
