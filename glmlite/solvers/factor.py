@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack, norm
+from scipy.linalg import lapack
 
 from glmlite.arrays import Floats, Ints
 from glmlite.blocks import Layout, computing
@@ -132,7 +132,7 @@ def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> T
     unit /= scale[:, None]
     found = 1.0
     if len(kept):
-        size = norm(unit, 1, check_finite=False)
+        size = lapack.dlange("I", unit.T)
         lower, failed = lapack.dpotrf(unit.T, lower=True, overwrite_a=True)  # a third quicker than the upper
         if failed or not size < np.inf or not (found := lapack.dpocon(lower, size, uplo="L")[0]) > rcond:
             return None
