@@ -1,7 +1,5 @@
 """Formula models as scikit-learn estimators, for pipelines, cross-validation and searches."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 

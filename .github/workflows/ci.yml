@@ -14,7 +14,7 @@ jobs:
           fetch-depth: 0 # pip cannot install from a shallow clone's git URL
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: bash .ci/run
 
   tests:
@@ -22,8 +22,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { python: "3.11", resolution: lowest-direct }
-          - { python: "3.x", resolution: highest }
+          - { python: "3.14", resolution: lowest-direct }
+          - { python: "3.15", resolution: highest }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

@@ -1,12 +1,10 @@
 """A block of rows with their response, and collections of blocks that can be mapped and summed."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +12,6 @@ from glmlite.arrays import Bools, Floats, Ints
 from glmlite.blocks.layout import Layout
 from glmlite.blocks.matrix import Matrix
 from glmlite.blocks.threads import computing, in_order
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 BLOCK_CELLS = 300_000  # so that a block stays in cache through a pass
 FEWEST_ROWS, MOST_ROWS = 2_048, 32_768
@@ -46,7 +41,7 @@ class Block:
     def weigh(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights
 
-    def total(self, values: Floats) -> float:
+    def total[R](self, values: Floats) -> float:
         """The weighted sum."""
         return float(values.sum() if self.weights is None else values @ self.weights)
 
@@ -65,10 +60,10 @@ class Block:
 
 def add(a: Any, b: Any) -> Any:
     """a + b, item by item for tuples."""
-    return tuple(map(add, a, b)) if isinstance(a, tuple) else a + b
+    return tuple(map(add, a, b, strict=True)) if isinstance(a, tuple) else a + b
 
 
-class Blocks(ABC, Generic[T]):
+class Blocks[T](ABC):
     """The rows of a design in pieces, wherever they are held. Results combine in row order, so they repeat exactly."""
 
     layout: Layout
@@ -79,11 +74,11 @@ class Blocks(ABC, Generic[T]):
         return False
 
     @abstractmethod
-    def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
+    def total[R](self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
         """The function's results on every block, combined."""
 
     @abstractmethod
-    def derive(self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
+    def derive[R](self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
         """The blocks that `function` makes of these. Unless `keep`, they are made anew for each pass."""
 
     def gather(self, function: Callable[[T], Any]) -> Floats:
@@ -93,7 +88,7 @@ class Blocks(ABC, Generic[T]):
 
 
 @dataclass(frozen=True, eq=False)
-class LocalBlocks(Blocks[T]):
+class LocalBlocks[T](Blocks[T]):
     """Blocks in this process: `make` of each of the `sources`."""
 
     layout: Layout
@@ -105,12 +100,12 @@ class LocalBlocks(Blocks[T]):
         return len(self.sources) == 1 and self.layout.n_columns < 100
 
     @computing()
-    def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
+    def total[R](self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
         if len(self.sources) == 1:
             return function(self.make(self.sources[0]))
         return reduce(combine, in_order(lambda source: function(self.make(source)), self.sources))
 
-    def derive(self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
+    def derive[R](self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
         if keep:
             return LocalBlocks(layout or self.layout, self.total(lambda block: [function(block)]))
         return LocalBlocks(layout or self.layout, self.sources, lambda source: function(self.make(source)))

@@ -83,7 +83,7 @@ class Layout:
         if self.transform is None:
             return root
         stored = self.to_stored(root)
-        return stored.T @ stored
+        return np.asarray(stored.T @ stored)
 
     def select(self, columns: Ints) -> tuple[Layout, Ints, list[int]]:
         """The layout of some design columns, and the dense columns and the coded parts that it still stores."""

@@ -178,8 +178,8 @@ class Matrix:
 
     def _stored_dot(self, stored: Floats) -> Floats:
         if not self.coded:
-            return stored @ self.dense
-        out = stored[..., : self.layout.n_dense] @ self.dense
+            return np.asarray(stored @ self.dense)
+        out: Floats = stored[..., : self.layout.n_dense] @ self.dense
         for part, span in zip(self.coded, self.layout.spans, strict=True):
             out += part.times(stored[..., span].take(part.codes, axis=-1))
         return out

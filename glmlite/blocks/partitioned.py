@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from glmlite.blocks.block import Blocks, add
 from glmlite.blocks.layout import Layout
@@ -16,9 +16,6 @@ from glmlite.errors import GlmliteError
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @contextmanager
@@ -31,14 +28,14 @@ def in_partition(number: int) -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class PartitionedBlocks(Blocks[T]):
+class PartitionedBlocks[T](Blocks[T]):
     """No pass leaves state on a worker, so Dask can repeat any task that a lost worker took with it."""
 
     layout: Layout
     partitions: Sequence[Delayed]
     read: Callable[[Any], Iterable[T]]  # a partition's blocks, one at a time
 
-    def total(self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
+    def total[R](self, function: Callable[[T], R], combine: Callable[[R, R], R] = add) -> R:
         import dask
 
         read = self.read
@@ -52,6 +49,6 @@ class PartitionedBlocks(Blocks[T]):
         with computing():
             return reduce(combine, results)
 
-    def derive(self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
+    def derive[R](self, function: Callable[[T], R], layout: Layout | None = None, *, keep: bool = True) -> Blocks[R]:
         read = self.read
         return PartitionedBlocks(layout or self.layout, self.partitions, lambda part: map(function, read(part)))

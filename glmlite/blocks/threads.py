@@ -9,13 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import islice
-from typing import Generic, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class _Process:
@@ -102,7 +98,7 @@ def computing() -> Iterator[None]:
                 _process.blas_limit.close()
 
 
-class _Task(Generic[R]):
+class _Task[R]:
     """A job that is offered to the pool, and that the caller may take back."""
 
     def __init__(self, job: Callable[[], R]) -> None:
@@ -118,7 +114,7 @@ class _Task(Generic[R]):
             self.future.set_result(self.job())
 
 
-def in_order(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def in_order[T, R](function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """`map`, shared with the pool. Only a few results wait at a time, which bounds memory and lets Ctrl-C through."""
     if len(items) < 2 or _thread.in_pool or (threads := thread_count()) == 1:
         yield from map(function, items)

@@ -1,7 +1,5 @@
 """From a formula and a table to the model frame, with every check of the input that needs no family."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn

@@ -1,7 +1,5 @@
 """What a fit keeps of its formula and data in order to treat other rows alike."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any

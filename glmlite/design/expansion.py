@@ -110,7 +110,7 @@ class _Term:
         # Those columns have the factors changing fastest, and R's follow the order of the variables.
         order = sorted(range(len(self.parts)), key=lambda i: self.parts[i].coding is None)
         positions = np.arange(self.width).reshape([len(self.parts[i].suffixes) for i in order], order="F")
-        return sparse.csr_array(stored[:, positions.transpose(np.argsort(order)).ravel(order="F")])
+        return sparse.csr_array(stored[:, positions.transpose(np.argsort(order).tolist()).ravel(order="F")])
 
 
 class Expansion:

@@ -1,7 +1,5 @@
 """Snapshots of the tables that users pass, whatever library holds them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple

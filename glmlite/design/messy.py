@@ -3,8 +3,6 @@
 The checks of text look only at its distinct values, so they cost nothing per row and hold for partitions too.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

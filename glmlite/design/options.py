@@ -1,7 +1,5 @@
 """The keywords that every model takes beside its formula and its data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A model's variables evaluated on a table, and the choice of the rows to use."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Container

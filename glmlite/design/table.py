@@ -1,7 +1,5 @@
 """The user's table, as columns of R values."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from copy import copy, deepcopy

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf, isfinite
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from glmlite.errors import GlmliteError, check_choice, did_you_mean
 from glmlite.families import densities
@@ -12,7 +12,7 @@ from glmlite.families.family import Family
 from glmlite.families.links import Link, find_link
 from glmlite.families.variances import BinomialVariance, NegativeBinomialVariance, PowerVariance, Variance
 
-FamilyLike: TypeAlias = str | Family | Callable[[], Family]
+type FamilyLike = str | Family | Callable[[], Family]
 
 VARIANCES: dict[str, Variance] = {
     "constant": PowerVariance(0),

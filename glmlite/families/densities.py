@@ -3,18 +3,16 @@
 Each is a function of the deviance and of one sum over the rows, so nested models need no pass of their own.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from scipy.special import entr, gammaln, xlogy
 
 from glmlite.arrays import Floats
 
-Means: TypeAlias = Callable[[], Floats]
+type Means = Callable[[], Floats]
 
 
 class Density(Protocol):

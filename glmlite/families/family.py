@@ -1,7 +1,5 @@
 """A family: a variance function and a link, and what they say of each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Links: the way from a mean to a linear predictor and back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Variance functions, each with the deviance that it implies."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Protocol
 

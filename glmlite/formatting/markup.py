@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any
 
 from glmlite.formatting.layout import LINE_WIDTH, Grid, NamedVector
 
@@ -30,10 +30,10 @@ class Sentences(str):
         return textwrap.fill(self[:], LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-Part: TypeAlias = str | Code | Grid | NamedVector
+type Part = str | Code | Grid | NamedVector
 """A string is one or more lines of prose, among which an empty line ends a paragraph."""
 
-_Paragraph: TypeAlias = list[str]
+type _Paragraph = list[str]
 
 
 class Printable(ABC):

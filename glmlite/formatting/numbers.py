@@ -6,9 +6,9 @@ R tells a missing number (NA) from an undefined one (NaN). Here the first is `No
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias, TypeGuard
+from typing import TypeGuard
 
-Number: TypeAlias = float | None
+type Number = float | None
 
 DEFAULT_DIGITS = 7
 _RELIABLE_DIGITS = 15

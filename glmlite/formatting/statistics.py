@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
 from glmlite.formatting.layout import Grid, justify
 from glmlite.formatting.markup import Part
 from glmlite.formatting.numbers import Number, format_numbers, format_p_values, is_finite, round_all, zapsmall
 
-Columns: TypeAlias = Mapping[str, Sequence[Number]]
-_Cells: TypeAlias = dict[str, list[str]]
+type Columns = Mapping[str, Sequence[Number]]
+type _Cells = dict[str, list[str]]
 
 STAR_LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _STAR_LIMITS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}

@@ -73,17 +73,17 @@ def frame_grid(frame: pd.DataFrame, digits: int = DEFAULT_DIGITS) -> Grid:
     return replace(grid, columns=columns, column_title=str(frame.columns.name))
 
 
-def numbers_of(column: "pd.Series[Any]") -> list[Number]:
+def numbers_of(column: pd.Series[Any]) -> list[Number]:
     """A numeric column's values, with NA for those that are missing."""
     return nan_as_na(column.to_numpy(float, na_value=np.nan).tolist())
 
 
-def labels_of(index: "pd.Index[Any]") -> list[str]:
+def labels_of(index: pd.Index[Any]) -> list[str]:
     """Each label as R writes it."""
     return [_as_text(label) for label in index]
 
 
-def _format_column(column: "pd.Series[Any]", digits: int) -> list[str]:
+def _format_column(column: pd.Series[Any], digits: int) -> list[str]:
     if column.dtype.kind == "f":
         return format_numbers(numbers_of(column), digits)
     missing = "NA" if column.dtype.kind in "iub" else "<NA>"

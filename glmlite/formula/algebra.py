@@ -4,12 +4,10 @@ formulaic does the crossing, on placeholders for the variables. Its sums take qu
 time, and its `%in%` and intercept are not R's, so those are done here.
 """
 
-from __future__ import annotations
-
 from functools import cache, reduce
 from math import comb
 from operator import mul
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 from formulaic.parser import DefaultOperatorResolver
 from formulaic.parser.types import Factor, Operator, OrderedSet, Term
@@ -20,7 +18,7 @@ from glmlite.formula.syntax import NULL, Chain, Constant, Expr, Group, Unary, un
 MAX_TERMS = 20_000
 _MAX_PRODUCTS = 4 * MAX_TERMS  # most products of a power are repeats
 
-_Terms: TypeAlias = OrderedSet[Term]
+type _Terms = OrderedSet[Term]
 
 
 @cache

@@ -39,7 +39,7 @@ class Contrast:
             return _NAMED[spec]
         try:
             matrix = np.array(spec, np.float64)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             matrix = np.array(np.nan)
         if matrix.ndim not in (1, 2) or not matrix.size or not np.isfinite(matrix).all():
             raise GlmliteError('A contrast is a name such as "contr.sum", or a matrix of numbers with a row per level.')

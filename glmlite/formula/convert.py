@@ -202,7 +202,7 @@ def _floats(items: Any) -> Floats:
 
 
 def _spread(codes: Ints, distinct: Any) -> Floats:
-    return np.append(_floats(distinct), np.nan).take(codes)
+    return np.asarray(np.append(_floats(distinct), np.nan).take(codes))
 
 
 def _seconds(codes: Ints, distinct: Any) -> Counted:

@@ -1,7 +1,5 @@
 """The value of an expression on a table, and the memory that makes it mean the same on other rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -161,7 +159,7 @@ class Scope:
             self.memory.constants[call.function] = own
             return _call_python(own, call, [self._value(operand) for operand in call.operands])
         function = _function(call, self.env)
-        matched, dots = function.match(list(map(Argument, call.keywords, call.operands)))
+        matched, dots = function.match(list(map(Argument, call.keywords, call.operands, strict=True)))
         transform = self.memory.transforms.get(call)
         # A transform that is already learned needs only the data.
         needed = matched if transform is None else {function.leading[0]: matched[function.leading[0]]}
@@ -271,7 +269,7 @@ def _call_python(function: Callable[..., Any], call: Call, values: list[Operand]
         single = np.asarray(array).item()
         return int(single) if isinstance(single, float) and single.is_integer() else single
 
-    arguments = list(zip(call.keywords, map(native, call.operands, values), strict=True))
+    arguments = list(zip(call.keywords, map(native, call.operands, values, strict=True), strict=True))
     try:
         result = function(*(value for key, value in arguments if not key), **{k: v for k, v in arguments if k})
     except Exception as error:

@@ -4,8 +4,6 @@ Parentheses are nodes, as in R, so the text never has to be decided from precede
 operators is one node, so that a sum of thousands of terms is not thousands deep.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A formula, and the terms that it stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache

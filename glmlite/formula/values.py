@@ -1,12 +1,10 @@
 """The values of R expressions, and R's conversions between them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,8 +16,8 @@ from glmlite.formula.collation import collation_key
 from glmlite.formula.contrasts import Contrast
 
 SECONDS_PER_DAY = 86_400
-Kind: TypeAlias = Literal["factor", "ordered", "text", "logical"]
-Unit: TypeAlias = Literal["integer", "days", "seconds"]
+type Kind = Literal["factor", "ordered", "text", "logical"]
+type Unit = Literal["integer", "days", "seconds"]
 
 is_number = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[iI]nf)\s*").fullmatch
 
@@ -117,8 +115,8 @@ class Counted:
         return Counted(self.values, unit)
 
 
-Value: TypeAlias = Floats | Factor | Columns
-Operand: TypeAlias = Value | Counted
+type Value = Floats | Factor | Columns
+type Operand = Value | Counted
 
 
 def plain(value: Operand) -> Value:
@@ -204,14 +202,14 @@ def as_factor(value: Operand) -> Factor:
     """R's `factor(value)`: the values that occur are the levels, in sorted order unless they have one."""
     if isinstance(value, Factor):
         return replace(value.drop_unused(), kind="ordered" if value.ordered else "factor", contrast=None)
-    codes, distinct = pd.factorize(numbers(value) + 0.0)  # the sum turns -0.0 into 0.0
+    found, distinct = pd.factorize(numbers(value) + 0.0)  # the sum turns -0.0 into 0.0
     order = np.argsort(distinct)
     ascending = distinct[order].tolist()
     names = list(map(_speller(value, distinct), ascending))
     # Numbers that agree in fifteen digits are one level.
     originals = dict(zip(names, ascending, strict=True))
     position = {name: i for i, name in enumerate(originals)}
-    codes = recode(codes, (position[names[rank]] for rank in np.argsort(order)))
+    codes = recode(found, (position[names[rank]] for rank in np.argsort(order)))
     if isinstance(value, Counted) and value.unit != "integer":
         return Factor(codes, tuple(originals))
     labels = list(originals.values())

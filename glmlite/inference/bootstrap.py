@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,8 @@ from glmlite.inference.distributions import tail_labels, tail_of
 from glmlite.inference.refits import Refits
 from glmlite.models import Fit
 
-Seed: TypeAlias = int | np.random.Generator | None
-Statistic: TypeAlias = Callable[[Any], Any]
+type Seed = int | np.random.Generator | None
+type Statistic = Callable[[Any], Any]
 
 FEWEST_GROUPS = 200  # of rows that the jackknife leaves out in turn
 HUGE = 1e300  # stands in for infinity while quantiles are interpolated
@@ -30,7 +30,7 @@ HUGE = 1e300  # stands in for infinity while quantiles are interpolated
 class Bootstrap(Printable):
     """What `fit.bootstrap()` gives."""
 
-    estimate: "pd.Series[float]"
+    estimate: pd.Series[float]
     """The coefficients, or the statistic, of the fit itself."""
     replicates: pd.DataFrame
     """A row for each resample: NaN if it failed, and infinite where it was separated."""
@@ -42,12 +42,12 @@ class Bootstrap(Printable):
     statistic: Statistic | None = field(repr=False)
 
     @property
-    def se(self) -> "pd.Series[float]":
+    def se(self) -> pd.Series[float]:
         """The standard deviation of the finite replicates."""
         return self._finite.std()
 
     @property
-    def bias(self) -> "pd.Series[float]":
+    def bias(self) -> pd.Series[float]:
         """The mean of the finite replicates, less the estimate."""
         return self._finite.mean() - self.estimate
 
@@ -83,7 +83,7 @@ class Bootstrap(Printable):
 
     @property
     def _finite(self) -> pd.DataFrame:
-        return self.replicates.where(np.isfinite(self.replicates))
+        return self.replicates.where(self.replicates.abs() < np.inf)
 
     @cached_property
     def _acceleration(self) -> Floats:
@@ -130,7 +130,7 @@ def bootstrap(fit: Fit, n: int = 1000, seed: Seed = None, statistic: Statistic |
 def generator(seed: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise GlmliteError(f"seed must be a whole number that is not negative, not {seed!r}.") from None
 
 
@@ -171,17 +171,17 @@ def _comparable_refit(refits: Refits[Any], counts: Floats, start: Floats | None,
 
 
 def _values_of(result: Any, width: int) -> Floats:
-    values = _as_series(result).to_numpy()
+    values = np.asarray(_as_series(result), np.float64)
     if len(values) != width:
         raise GlmliteError(f"statistic gave {width} numbers for the fit, but {len(values)} for a resample.")
     return values
 
 
-def _as_series(value: Any) -> "pd.Series[float]":
+def _as_series(value: Any) -> pd.Series[float]:
     try:
         if isinstance(value, pd.Series | dict):
             return pd.Series(value, dtype=float)
         numbers = np.ravel(np.asarray(value, float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise GlmliteError(f"statistic must give a number or several, not a {type(value).__name__}.") from None
     return pd.Series(numbers, [f"t{i}" for i in range(1, len(numbers) + 1)])

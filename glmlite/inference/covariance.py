@@ -1,6 +1,6 @@
 """The covariance of the estimates: the model's own, and sandwiches that survive a wrong variance or clustered rows."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from glmlite.models.rows import LocalRows, each_frame
 from glmlite.solvers.estimate import Estimate
 from glmlite.solvers.likelihood import GlmLikelihood, Likelihood
 
-Covariance: TypeAlias = str | pd.DataFrame | Floats | None
+type Covariance = str | pd.DataFrame | Floats | None
 """The name of a robust type, a matrix such as `fit.vcov(cluster=...)`, or None for the model's own."""
 
 LEVERAGE_POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}

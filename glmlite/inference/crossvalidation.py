@@ -153,8 +153,8 @@ def _pooled(fit: Fit, weights: Floats | None, losses: Floats, fold: Ints, loss: 
     sizes: Floats = np.ones(len(losses))
     if weights is not None:
         losses = np.where(weights > 0, losses if loss == "mse" and isinstance(fit, GlmFit) else losses * weights, 0)
-        sizes = weights if loss == "error" or isinstance(fit, ClassFit) else 1.0 * (weights > 0)
-    totals, sizes = (tally(fold, values, fold.max() + 1) for values in (losses, sizes))
+        sizes = weights if loss == "error" or isinstance(fit, ClassFit) else (weights > 0).astype(float)
+    totals, sizes = (tally(fold, values, int(fold.max()) + 1) for values in (losses, sizes))
     estimate, k = float(totals.sum() / sizes.sum()), int(np.count_nonzero(sizes))
     if estimate == np.inf:
         warn("The deviance is infinite: a separated refit is certain of the wrong outcome for a row that it left out.")

@@ -129,7 +129,7 @@ def _linear_form(text: str, fit: Fit) -> Floats:
     try:
         left, right = [*re.split("==?", marked, maxsplit=1), "0"][:2]
         form = value(ast.parse(left.strip(), mode="eval").body) - value(ast.parse(right.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, IndexError, RecursionError):
+    except SyntaxError, ValueError, IndexError, RecursionError:
         form = np.zeros(len(fit.names) + 1)
     if not form[:-1].any():
         raise GlmliteError(f'{text!r} is not a linear equation in the coefficients, such as "2 * a - b = 0".')

@@ -96,7 +96,7 @@ def dfbetas(fit: Fit) -> Any:
 
 
 @computing()
-def vif(fit: Fit) -> "pd.Series[float] | pd.DataFrame":
+def vif(fit: Fit) -> pd.Series[float] | pd.DataFrame:
     """Each term's variance inflation factor. If a term has several columns, a table of generalised ones."""
     if not isinstance(fit, GlmFit | PolrFit):
         raise GlmliteError("vif is not defined for multinom(). Fit lm() to the same terms, with any numeric response.")

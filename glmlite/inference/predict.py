@@ -47,7 +47,9 @@ def predict(
         return per_row(fit, newdata, lambda block: likelihood.means(block, estimate), named("response"))
     if not fit.classes:
         raise GlmliteError(f'type="class" is for a binomial response, and this one is {fit.family.name}.')
-    return per_row(fit, newdata, lambda block: 1.0 * (likelihood.means(block, estimate) > 0.5), _as_labels(fit.classes))
+    return per_row(
+        fit, newdata, lambda block: (likelihood.means(block, estimate) > 0.5).astype(float), _as_labels(fit.classes)
+    )
 
 
 def predict_classes(fit: ClassFit, newdata: Any = None, type: str = "class") -> Any:

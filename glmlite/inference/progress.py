@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 PATIENCE = 2  # seconds
 
 
-def progress(items: Iterable[T], task: str, total: int | None = None) -> Iterable[T]:
+def progress[T](items: Iterable[T], task: str, total: int | None = None) -> Iterable[T]:
     """The items, with a bar in a terminal or a notebook, and none in a log."""
     if not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
         return items

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -16,20 +15,17 @@ from glmlite.models import ClassFit, Fit, GlmFit, NbFit
 from glmlite.models.rows import resampled
 from glmlite.solvers.batch import Reweighting
 
-F = TypeVar("F", bound=Fit)
-R = TypeVar("R")
-
 BATCH_CELLS = 1_000_000  # counts, or cells of information matrices, in the refits that are solved together
 
 
-class Refits(Generic[F]):
+class Refits[F: Fit]:
     """All keep the parent's design, so that their coefficients mean what its own do."""
 
     def __init__(self, fit: F, operation: str) -> None:
         self.fit, self.rows = fit, fit.local_rows(operation)
         self.n_rows = self.rows.frame.n_rows
 
-    def in_batches(self, count: int, task: str, work: Callable[[range], R], *, threaded: bool = True) -> list[R]:
+    def in_batches[R](self, count: int, task: str, work: Callable[[range], R], *, threaded: bool = True) -> list[R]:
         """`work` on batches of the numbers below `count`. The batches do not depend on the machine."""
         size = min(max(BATCH_CELLS // max(self.n_rows, len(self.fit.names) ** 2), 1), 250)
         batches = [range(start, min(start + size, count)) for start in range(0, count, size)]

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from glmlite.formula import Expr, Formula, Terms, parse_formula
 from glmlite.formula.syntax import DOT, Chain
 
-Scope: TypeAlias = str | Formula | Sequence[str]
+type Scope = str | Formula | Sequence[str]
 """A one-sided formula, in which a dot stands for the model's terms, or a list of terms."""
 
 

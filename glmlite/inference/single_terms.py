@@ -1,5 +1,6 @@
 """What dropping or adding one term would do: R's `drop1` and `add1`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -105,7 +106,7 @@ def _losses(fit: Fit, deviances: Floats) -> Floats:
 
 @computing()
 def _table(
-    fit: Fit, nested: Nested, own: Ints, sets: list[Ints], terms: list[Term], test: str | None, k: float
+    fit: Fit, nested: Nested, own: Ints, sets: Sequence[Ints], terms: list[Term], test: str | None, k: float
 ) -> pd.DataFrame:
     deviances, ranks = np.array([(fit.deviance, fit.rank), *nested.measure(sets)]).T
     # 1 for a larger model, -1 for a smaller, and NaN to leave the fit's own line blank.

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from itertools import count
 from math import isfinite
 from numbers import Real
-from typing import TypeVar
 
 import pandas as pd
 
@@ -18,10 +17,8 @@ from glmlite.inference.scopes import Scope, Term, addable, changed, droppable, t
 from glmlite.inference.single_terms import additions, criterion, deletions
 from glmlite.models import Fit
 
-F = TypeVar("F", bound=Fit)
 
-
-def step(
+def step[F: Fit](
     fit: F, scope: Scope | Mapping[str, Scope] | None = None, direction: str = "both", k: float = 2, trace: bool = True
 ) -> F:
     """Drop or add one term at a time while that lowers the AIC, and return the last fit.

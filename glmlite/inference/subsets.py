@@ -1,7 +1,6 @@
 """The best model of each size."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from glmlite.inference.nested import Nested, Submodel
 from glmlite.inference.progress import progress
 from glmlite.models import Fit, GlmFit, LmFit
 
-Subset: TypeAlias = frozenset[int]  # positions among the fit's terms
+type Subset = frozenset[int]  # positions among the fit's terms
 
 MOST_LINEAR_TERMS, MOST_TERMS = 40, 20  # of an exhaustive search
 

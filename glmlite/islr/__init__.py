@@ -73,7 +73,7 @@ def tables() -> pd.DataFrame:
     return pd.DataFrame(rows, pd.Index(list(ENTRIES), name="table"), ["data", "title"])
 
 
-def _in_panels(grid: Grid, panels: "pd.Index[str]") -> Grid:
+def _in_panels(grid: Grid, panels: pd.Index[str]) -> Grid:
     """The grid with each panel's name beside its first row."""
     names = ["" if again else name for name, again in zip(panels, panels.duplicated(), strict=True)]
     return Grid(["", *grid.headers], [grid.row_labels, *grid.columns], names, left_aligned=[0])

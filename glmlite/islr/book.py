@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import pandas as pd
 
 from glmlite.islr import recipes
 
-Cell: TypeAlias = tuple[int, int]
+type Cell = tuple[int, int]
 """A row's position and a column's."""
 
 

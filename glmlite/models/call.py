@@ -1,7 +1,5 @@
 """A request for a fit: what `update` changes, and what the Call line shows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Models for a response of several classes: the multinomial logit, and cumulative links for ordered classes."""
 
-from __future__ import annotations
-
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any

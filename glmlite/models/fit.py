@@ -1,7 +1,5 @@
 """What every fitted model has: its call, its rows, its estimate, and the numbers that follow at once from those."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace

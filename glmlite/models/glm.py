@@ -1,7 +1,5 @@
 """Generalised linear models, and linear models as their simplest case."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial

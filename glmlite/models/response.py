@@ -1,7 +1,5 @@
 """A model's response, checked and coded as its likelihood takes it."""
 
-from __future__ import annotations
-
 from typing import Any, TypeGuard
 
 import numpy as np

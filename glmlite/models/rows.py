@@ -1,11 +1,9 @@
 """The rows of a fit or of a prediction, as blocks to compute on and as labels for the results."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +14,6 @@ from glmlite.design import Design, ModelFrame, Table
 from glmlite.design.frame import on_rows
 from glmlite.design.partitioned import PartitionedFrame, PartitionedTable, is_partitioned
 from glmlite.design.rows import Selection
-
-R = TypeVar("R")
 
 
 class Outcomes(NamedTuple):
@@ -30,8 +26,8 @@ class Outcomes(NamedTuple):
     binary: bool = False
 
 
-Observer: TypeAlias = Callable[[ModelFrame], Outcomes]
-Labeller: TypeAlias = Callable[[ModelFrame, Floats], Any]
+type Observer = Callable[[ModelFrame], Outcomes]
+type Labeller = Callable[[ModelFrame, Floats], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +105,8 @@ class PartitionedRows:
         return self.table.select(self.design.columns_read)
 
 
-Rows: TypeAlias = LocalRows | PartitionedRows
-Frame: TypeAlias = ModelFrame | PartitionedFrame
+type Rows = LocalRows | PartitionedRows
+type Frame = ModelFrame | PartitionedFrame
 
 
 def training_rows(frame: Frame, observe: Observer) -> Rows:
@@ -128,7 +124,7 @@ def new_rows(design: Design, data: Any, observe: Observer, *, observed: bool) ->
     return LocalRows(read(data), observe)
 
 
-def each_frame(frame: Frame, function: Callable[[ModelFrame], R], also: Sequence[str] = ()) -> list[R]:
+def each_frame[R](frame: Frame, function: Callable[[ModelFrame], R], also: Sequence[str] = ()) -> list[R]:
     """The function's result on the frame, or on each of its partitions, whose tables `also` have these columns."""
     if isinstance(frame, ModelFrame):
         return [function(frame)]

@@ -16,7 +16,7 @@ class Bins:
     weights: Floats
 
     @staticmethod
-    def along(x: Floats, weights: Floats, count: int) -> "Bins":
+    def along(x: Floats, weights: Floats, count: int) -> Bins:
         """Up to `count` bins of about as many rows each. Equal values share a bin."""
         edges = np.unique(np.quantile(x, np.linspace(0, 1, count + 1)[1:-1], method="lower")) if len(x) else x
         return Bins(np.searchsorted(edges, x), weights)

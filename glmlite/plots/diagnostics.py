@@ -101,7 +101,7 @@ def _normal_quantiles(ax: Axes, residuals: Floats, numbers: Ints) -> None:
     if not n:
         return
     shift = 3 / 8 if n <= 10 else 1 / 2
-    normal = special.ndtri((np.arange(1, n + 1) - shift) / (n + 1 - 2 * shift))
+    normal = np.asarray(special.ndtri((np.arange(1, n + 1) - shift) / (n + 1 - 2 * shift)), np.float64)
     # Both coordinates rise, so points that would cover one another are neighbours.
     progress = np.floor(500 * (normal / (np.ptp(normal) or 1) + sample / (np.ptp(sample) or 1)))
     shown = np.diff(progress, prepend=-np.inf) != 0

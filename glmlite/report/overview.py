@@ -64,9 +64,9 @@ def _class_parts(fit: Fit) -> Iterator[Part]:
     yield from missing_rows(fit.frame.n_missing, indent="")
 
 
-def _coefficients(values: "pd.Series[Any]", digits: int = DEFAULT_DIGITS, gap: int = 1) -> list[Part]:
+def _coefficients(values: pd.Series[Any], digits: int = DEFAULT_DIGITS, gap: int = 1) -> list[Part]:
     return ["Coefficients:", _vector(values, digits, gap)] if len(values) else ["No coefficients"]
 
 
-def _vector(values: "pd.Series[Any]", digits: int = DEFAULT_DIGITS, gap: int = 1) -> NamedVector:
+def _vector(values: pd.Series[Any], digits: int = DEFAULT_DIGITS, gap: int = 1) -> NamedVector:
     return NamedVector(labels_of(values.index), format_numbers(numbers_of(values), digits), gap)

@@ -6,7 +6,7 @@ maxima in a few passes that need no Gram matrix. Whatever does not settle is lef
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,9 @@ from glmlite.solvers.likelihood import GlmLikelihood, Likelihood
 STEPS = 20
 TILE = 80_000  # cells that are worked on at a time, to stay in cache
 
-Survey: TypeAlias = Callable[[Floats, Ints], tuple[Floats, Floats]]
+type Survey = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """From the points of some of the models, and which those are, to their deviances and scores."""
-Guide: TypeAlias = Callable[[Floats, Ints], Floats]
+type Guide = Callable[[Floats, Ints], Floats]
 """From the scores of some of the models to rough Newton steps, which are zero in any parameter that is held."""
 
 

@@ -1,7 +1,5 @@
 """What every solver is told, and what it returns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

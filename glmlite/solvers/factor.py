@@ -1,7 +1,5 @@
 """Factorisations of a Gram matrix."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,7 +31,7 @@ class Factor(ABC):
 
     def whitened(self, values: Floats) -> Floats:
         """Coordinates for b, or for each row of a matrix, in which its length is that of W^½ X b."""
-        return values[..., self.kept] @ self.upper.T
+        return np.asarray(values[..., self.kept] @ self.upper.T)
 
     def variances(self) -> Floats:
         """The diagonal of (X' W X)^-1."""
@@ -61,7 +59,7 @@ class Factor(ABC):
         """A direction with X v = 0 that involves every column that some such direction does."""
         sizes = np.abs(self.null * self.norms).max(axis=1, initial=0)
         mixture = np.random.default_rng(0).uniform(1, 2, len(sizes))
-        return mixture / np.where(sizes > 0, sizes, 1) @ self.null
+        return np.asarray(mixture / np.where(sizes > 0, sizes, 1) @ self.null)
 
     def without_noise(self, direction: Floats, level: float) -> Floats:
         """`direction`, less the entries that are too small to be more than rounding error."""
@@ -125,7 +123,8 @@ class Absorbed(Factor):
 def cholesky(gram: Floats, columns: Ints | None = None, rcond: float = 0.0) -> Triangle | None:
     """The factor of these `columns` of a symmetric matrix; None if indefinite, or conditioned worse than `rcond`."""
     norms = np.sqrt(gram.diagonal())
-    kept, scale = np.arange(len(gram)), norms
+    kept: Ints = np.arange(len(gram))
+    scale = norms
     if columns is not None and len(columns) < len(gram):
         kept, scale, gram = columns, norms[columns], gram[np.ix_(columns, columns)]
     unit = gram / scale

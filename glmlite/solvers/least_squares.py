@@ -1,10 +1,8 @@
 """Weighted least squares over blocks: Cholesky where it is accurate, QR where not, and R's rule for aliasing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lapack
@@ -28,12 +26,11 @@ class HasRows(Protocol):
     def x(self) -> Matrix: ...
 
 
-T = TypeVar("T", bound=HasRows)
 # A block's weights w, and w times its response.
-Weighing: TypeAlias = Callable[[T], tuple[Floats | None, Floats | None]]
+type Weighing[T: HasRows] = Callable[[T], tuple[Floats | None, Floats | None]]
 
 
-def least_squares(
+def least_squares[T: HasRows](
     blocks: Blocks[T],
     weighing: Weighing[T],
     *,
@@ -75,7 +72,7 @@ def _sums(x: Matrix, weights: Floats | None, weighted: Floats | None) -> tuple[F
     return x.gram(weights), np.zeros(x.layout.n_columns) if weighted is None else x.sums(weighted)
 
 
-def _by_absorbing(
+def _by_absorbing[T: HasRows](
     blocks: Blocks[T], weighing: Weighing[T], packed: Floats, columns: Ints, tolerance: float
 ) -> Factor | None:
     layout = blocks.layout
@@ -87,7 +84,7 @@ def _by_absorbing(
     return guess if guess and _truly_aliased(blocks, weighing, guess, tolerance) else None
 
 
-def _by_whitening(
+def _by_whitening[T: HasRows](
     blocks: Blocks[T], weighing: Weighing[T], gram: Floats, columns: Ints, rcond: float, tolerance: float
 ) -> tuple[Factor, Floats] | None:
     """Where numeric columns such as a year and its square are to blame, whiten them roughly and try Cholesky again.
@@ -111,7 +108,7 @@ def _by_whitening(
     return (factor, solution) if none_aliased else None
 
 
-def _truly_aliased(blocks: Blocks[T], weighing: Weighing[T], factor: Factor, tolerance: float) -> bool:
+def _truly_aliased[T: HasRows](blocks: Blocks[T], weighing: Weighing[T], factor: Factor, tolerance: float) -> bool:
     """The Gram matrix shows only half the digits, so check the guess on the rows themselves."""
     direction = factor.any_null
 
@@ -124,7 +121,7 @@ def _truly_aliased(blocks: Blocks[T], weighing: Weighing[T], factor: Factor, tol
     return bool(squares - sums @ factor.solve(sums) <= tolerance**2)
 
 
-def _by_qr(
+def _by_qr[T: HasRows](
     blocks: Blocks[T], weighing: Weighing[T], columns: Ints, norms: Floats, tolerance: float
 ) -> tuple[Factor, Floats]:
     def triangle(block: T) -> Floats:

@@ -1,7 +1,5 @@
 """What a model's likelihood must say of a block, so that solvers and inference can be written once for all."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 

@@ -82,7 +82,7 @@ class MultinomialLikelihood(ClassLikelihood):
         return np.add.outer(np.arange(self.n_classes - 1) * n_columns, columns).ravel()
 
     def lift(self, basis: Floats) -> Floats:
-        return np.kron(np.eye(self.n_classes - 1), basis)
+        return np.asarray(np.kron(np.eye(self.n_classes - 1), basis))
 
     def _slope(self, block: Block, values: Floats) -> tuple[float, Floats, Floats]:
         """The deviance, the score, and the probabilities of the classes other than the baseline."""

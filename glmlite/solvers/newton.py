@@ -1,7 +1,7 @@
 """Newton's method with backtracking, for any deviance that has a score and an information matrix."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Quadratic(NamedTuple):
     information: Floats
 
 
-Objective: TypeAlias = Callable[[Floats], Quadratic]
+type Objective = Callable[[Floats], Quadratic]
 
 
 class Summit(NamedTuple):

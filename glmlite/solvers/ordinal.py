@@ -70,7 +70,7 @@ class OrdinalLikelihood(ClassLikelihood):
 
     def pulls(self, block: Block, values: Floats) -> Pulls:
         """A row pulls its upper end up and its lower end down."""
-        end, row = np.nonzero([block.y > 0, block.y < self.n_classes - 1])
+        end, row = np.nonzero(np.stack([block.y > 0, block.y < self.n_classes - 1]))
         at_cut = np.eye(self.n_classes - 1)[:, block.y[row].astype(np.intp) + end - 1]
         pull, sides = block.weigh(self._ends(block, values).pull)[end, row], 2.0 * end - 1
         return Pulls(self._spread(block.x.take(row), -np.ones(len(row)), at_cut), sides, sides * pull, pull)

@@ -1,7 +1,5 @@
 """Fisher scoring from R's start to R's stopping rule, and a verdict on where that led."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

@@ -4,8 +4,6 @@ Such a direction d has `side * (x . d) >= 0` in every row, and `x . d = 0` where
 inequality is strict are *separated*; we want a direction that separates as many as any does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What each column of a design stands for: the variables that it multiplies, and how each of those is coded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property

@@ -22,7 +22,7 @@ class Symbols(NamedTuple):
     text: str
     latex: str
 
-    def of(self, *parts: "Symbols") -> "Symbols":
+    def of(self, *parts: Symbols) -> Symbols:
         """This pattern with its first part for each @1, and so on."""
 
         def fill(pattern: str, form: int) -> str:

@@ -37,7 +37,7 @@ class _Estimate(NamedTuple):
     values: Floats
     level: float
 
-    def map(self, values: Floats) -> "_Estimate":
+    def map(self, values: Floats) -> _Estimate:
         return _Estimate(np.array([values[0], *np.sort(values[1:])]), self.level)
 
     def interval(self, *, ratios: bool = False) -> str:

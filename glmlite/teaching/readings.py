@@ -4,8 +4,6 @@ A column multiplies some variables. Those coded with every level only pick out a
 The coefficient is the effect of those changes wherever each other term that has them all is zero.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -85,7 +85,7 @@ def minimum(name, link, x, y, weights, offset, start, barrier=0):
             try:
                 step = -mp.cholesky_solve(rows.T * (mp.diag(bends) * rows), slope)
                 break
-            except (ValueError, ZeroDivisionError):
+            except ValueError, ZeroDivisionError:
                 continue
         if -(step.T * slope)[0] < 1e-22 * (abs(here) + min(weights)):
             break

@@ -1,7 +1,5 @@
 """`scale` and `poly`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -94,7 +92,8 @@ class _Recurrence:
 
     def __call__(self, x: Floats) -> Floats:
         out = np.empty((len(self.centers), len(x)))
-        previous, current = np.zeros(1), np.array([1 / self.norms[0]])
+        previous: Floats = np.zeros(1)
+        current: Floats = np.array([1 / self.norms[0]])
         for k, row in enumerate(out):
             previous, current = current, self.step(k, x, current, previous, row)
             current /= self.norms[k + 1]

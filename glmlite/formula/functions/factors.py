@@ -1,7 +1,5 @@
 """Functions that make factors, and that choose their baselines and contrasts."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Functions of numbers, row by row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 from typing import Any

@@ -3,12 +3,11 @@
 A function is ordinary Python. Its annotations say what to convert each argument to, and `na.rm` is `na_rm`.
 """
 
-from __future__ import annotations
-
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from glmlite.errors import GlmliteError, did_you_mean
 from glmlite.formula.syntax import Expr
@@ -18,8 +17,7 @@ MAX_CONSTANT_LENGTH = 1_000_000
 MAX_COLUMNS = 20_000
 
 # What a function makes of the rows: each its own value, a summary of them all, a Transform, or one that lists levels.
-Role: TypeAlias = Literal["rowwise", "summary", "transform", "levels"]
-_Callable = TypeVar("_Callable", bound=Callable[..., Any])
+type Role = Literal["rowwise", "summary", "transform", "levels"]
 
 
 class Transform:
@@ -124,11 +122,11 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def function(*names: str, role: Role = "rowwise") -> Callable[[_Callable], _Callable]:
+def function[F: Callable[..., Any]](*names: str, role: Role = "rowwise") -> Callable[[F], F]:
     """Enter a function in the table under R's names for it."""
 
-    def enter(run: _Callable) -> _Callable:
-        signature = inspect.signature(run).parameters
+    def enter(run: F) -> F:
+        signature = inspect.signature(run, annotation_format=Format.STRING).parameters
         supplied = frozenset(signature) & {"max_length", "arguments"}
 
         def of_kind(kind: object) -> tuple[Parameter, ...]:

@@ -1,7 +1,5 @@
 """`bs` and `ns`, held as a polynomial for each interval between knots."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import factorial
 from typing import Any
@@ -134,7 +132,7 @@ def ns(
 def _shifted(cubic: Floats, by: float) -> Floats:
     """A cubic's coefficients about an origin further on."""
     shift: Floats = np.array([[1, 0, 0, 0], [3 * by, 1, 0, 0], [3 * by**2, 2 * by, 1, 0], [by**3, by**2, by, 1]])
-    return shift @ cubic
+    return np.asarray(shift @ cubic)
 
 
 def _inner_knots(df: int | None, fewest: int, knots: Floats | None) -> int:

@@ -1,7 +1,5 @@
 """Functions that sum up a whole column. New rows get the value that they had at the fit."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +24,7 @@ def _summary(statistic: Callable[[Floats], Any], x: Operand, na_rm: bool) -> Flo
         values = values[~missing]
     if not len(values):
         raise GlmliteError("there are no values to sum up.")
-    return np.atleast_1d(statistic(values))
+    return np.array(statistic(values), ndmin=1)
 
 
 def _like(x: Operand, values: Floats) -> Operand:

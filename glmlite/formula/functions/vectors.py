@@ -1,7 +1,5 @@
 """Functions that build, choose between and convert vectors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 
@@ -168,7 +166,7 @@ def rep(x: Operand, times: Floats | None = None, *, each: int = 1, max_length: i
     counts = np.ones(1) if times is None else np.trunc(times)
     if each < 0 or not (counts >= 0).all() or len(counts) not in (1, len(x) * each):
         raise GlmliteError("times must be one count, or a count for each value.")
-    check_length(len(x) * each * max(counts[0], 1) if len(counts) == 1 else counts.sum(), max_length)
+    check_length(float(len(x) * each * max(counts[0], 1) if len(counts) == 1 else counts.sum()), max_length)
     rows = np.arange(len(x)).repeat(each)
     if len(counts) != 1:
         rows = rows.repeat(counts.astype(np.intp))

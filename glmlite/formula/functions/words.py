@@ -1,7 +1,5 @@
 """Functions of text. Each works on the distinct values, not on every row."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 
