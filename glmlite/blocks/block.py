@@ -41,7 +41,7 @@ class Block:
     def weigh(self, values: Floats) -> Floats:
         return values if self.weights is None else values * self.weights
 
-    def total[R](self, values: Floats) -> float:
+    def total(self, values: Floats) -> float:
         """The weighted sum."""
         return float(values.sum() if self.weights is None else values @ self.weights)
 
