@@ -1,5 +1,7 @@
 """Results that are a DataFrame and print as R prints it."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,5 +1,7 @@
 """The nonparametric bootstrap: refits on rows drawn with replacement."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

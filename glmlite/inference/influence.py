@@ -1,5 +1,7 @@
 """How much each row sways a fit, and how much its terms overlap."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any

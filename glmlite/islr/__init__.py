@@ -1,5 +1,7 @@
 """The regression tables of *An Introduction to Statistical Learning* (2nd edition), computed from the data."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 import inspect
 import re
 import textwrap

@@ -1,5 +1,7 @@
 """Models for a response of several classes: the multinomial logit, and cumulative links for ordered classes."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any

@@ -1,5 +1,7 @@
 """Generalised linear models, and linear models as their simplest case."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial

@@ -1,5 +1,7 @@
 """R's `print` of a fit: its call, its estimates, and little else."""
 
+from __future__ import annotations  # only pandas' stubs let a Series or an Index take a type
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
